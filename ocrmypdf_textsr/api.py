@@ -1,0 +1,57 @@
+"""Enlarge a PIL image for any OCR engine, as the plugin enlarges a page."""
+
+import os
+
+import numpy as np
+from PIL import Image
+
+from ocrmypdf_textsr.images import as_seen
+from ocrmypdf_textsr.look import with_look_of
+from ocrmypdf_textsr.measure import text_height
+from ocrmypdf_textsr.model import DEFAULT_MODEL, load_model
+from ocrmypdf_textsr.planning import Plan, When, make_plan
+from ocrmypdf_textsr.restore import capped_size, restore
+
+
+def _squared(image: Image.Image) -> tuple[Image.Image, float | None]:
+    grey = as_seen(image).convert("L")
+    if "dpi" not in grey.info:
+        return grey, None
+    across, down = grey.info["dpi"]
+    dpi = min(across, down)
+    size = capped_size(grey.width * dpi / across, grey.height * dpi / down)
+    return grey.resize(size, Image.Resampling.BOX), dpi
+
+
+def plan(image: Image.Image, *, when: When = "auto") -> Plan:
+    """What `enlarge` would do to this image, and why."""
+    grey, dpi = _squared(image)
+    return make_plan(text_height(np.asarray(grey)), dpi, when)
+
+
+def enlarge(
+    image: Image.Image,
+    *,
+    model: str | os.PathLike[str] = DEFAULT_MODEL,
+    when: When = "auto",
+    keep_look: bool = False,
+    threads: int = 1,
+) -> Image.Image:
+    """The image's text, large and black on white; or `image` itself if it needs nothing.
+
+    With `keep_look`, colours, rules and pictures stay. The result covers the same area, and has
+    `info["dpi"]` if the input had. Raises `ModelError` if the model is missing or malformed.
+    """
+    loaded = load_model(model, threads)
+    grey, dpi = _squared(image)
+    pixels = np.asarray(grey)
+    decision = make_plan(text_height(pixels), dpi, when)
+    if not decision.enlarges:
+        return image
+    size = capped_size(grey.width * decision.zoom, grey.height * decision.zoom)
+    result = restore(pixels, decision, loaded, size)
+    if keep_look:
+        result = with_look_of(as_seen(image), result)
+    if dpi:
+        result.info["dpi"] = (dpi * size[0] / grey.width, dpi * size[1] / grey.height)
+    return result

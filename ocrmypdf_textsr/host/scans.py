@@ -1,0 +1,131 @@
+"""Find the scans on a page and read their own pixels.
+
+A scan is the images that share one pixel pitch: a whole-page picture, or its strips or tiles.
+PDFium draws them onto their own grid, so every encoding, colour space, mask and placement
+takes the same road and no pixel is resampled.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from ocrmypdf_textsr.host.drawing import Drawing, Picture
+from ocrmypdf_textsr.host.geometry import Affine, bounds, corners, pitch, scaling, shift, turn
+from ocrmypdf_textsr.measure import text_height
+from ocrmypdf_textsr.paper import Grey, spread
+from ocrmypdf_textsr.planning import Plan, When, make_plan
+
+_SAME_PITCH = 0.04
+_LEAST_SHARE = 0.02  # of the page; smaller images are logos and icons
+_MOST_SCANS = 8
+_MAP_SIDE = 200
+
+
+@dataclass(frozen=True)
+class Scan:
+    """A scan's pixels, turned as the page shows them, and where they lie on it.
+
+    Whatever the page hides, under a redaction or a label, has been painted out.
+    """
+
+    grey: Grey
+    to_page: Affine
+    pictures: frozenset[Picture]
+
+    @property
+    def dpi(self) -> float:
+        """Pixels for each 72 units of the page."""
+        return float(72 / pitch(self.to_page).max())
+
+
+def _groups(images: list[Picture]) -> list[list[Picture]]:
+    """Images by pitch, coarsest first."""
+    groups: list[list[Picture]] = []
+    for image in sorted(images, key=lambda image: -image.pitch.prod()):
+        if groups and np.allclose(image.pitch, groups[-1][0].pitch, rtol=_SAME_PITCH):
+            groups[-1].append(image)
+        else:
+            groups.append([image])
+    return groups
+
+
+def _grid(
+    group: list[Picture], to_frame: Affine, page: tuple[float, float]
+) -> tuple[Affine, Affine]:
+    """The map from the page to the group's own pixels, upright in the frame; and their box."""
+    main = max(group, key=lambda image: image.size[0] * image.size[1])
+    directions = (to_frame @ main.to_page)[:2, :2] / main.pitch
+    swapped = abs(directions[0, 1]) > abs(directions[0, 0])
+    upright = np.eye(3)
+    upright[:2, :2] = np.where(directions < 0, -1, 1) * (np.eye(2)[::-1] if swapped else np.eye(2))
+    to_pixels = upright @ np.linalg.inv(main.to_page)
+    extents = np.vstack([bounds(to_pixels @ image.to_page, (0, 0, *image.size)) for image in group])
+    box = np.array([extents.min(axis=0), extents.max(axis=0)])
+    return to_pixels, box.clip(*bounds(to_pixels, (0, 0, *page))).round()
+
+
+def _squared(grey: Grey, to_page: Affine) -> tuple[Grey, Affine]:
+    """Average the finer axis of oblong pixels, such as a fax's, down to the coarser."""
+    ratios = (pitch(to_page).max() / pitch(to_page)).round(2)
+    if ratios.max() < 1.25:
+        return grey, to_page
+    ratios = np.where(abs(ratios - ratios.round()) < 0.2, ratios.round(), ratios)
+    size = np.maximum(1, grey.shape[::-1] // ratios)
+    box = (0, 0, *np.minimum(size * ratios, grey.shape[::-1]).tolist())
+    whole = np.array_equal(ratios, ratios.round())
+    method = Image.Resampling.BOX if whole else Image.Resampling.LANCZOS
+    small = Image.fromarray(grey).resize(size.astype(int).tolist(), method, box)
+    return np.asarray(small), to_page @ scaling(*ratios)
+
+
+def _read(drawing: Drawing, group: list[Picture], to_frame: Affine) -> Scan:
+    to_pixels, (first, last) = _grid(group, to_frame, drawing.size)
+    to_pixels = shift(*-first) @ to_pixels
+    width, height = np.maximum(1, last - first).astype(int).tolist()
+    render = partial(drawing.render, to_pixels, (width, height))
+
+    own = frozenset(group)
+    grey = render(only=own)
+    if drawing.has_more_than(own) and (changed := (page := render()) != grey).any():
+        # The scan is covered wherever its ink makes next to no difference to the page.
+        influence = np.abs(page.astype(np.int16) - render(without=own))
+        covered = changed & (influence <= (255 - grey) // 8)
+        grey[spread(covered, 1, np.maximum)] = np.median(grey[::4, ::4])
+    return Scan(*_squared(grey, np.linalg.inv(to_pixels)), own)
+
+
+def find_scans(
+    drawing: Drawing, degrees: float = 0, true_sizes: Collection[tuple[int, int]] | None = None
+) -> Iterator[Scan]:
+    """Each scan that shows on the page, coarsest first, upright once the page turns `degrees`.
+
+    PDFium does not tell a mask's size. `true_sizes` counts masks, so an image whose size is not
+    among them takes its detail from a finer mask, as the text layer of an MRC page does.
+    """
+    images = [
+        mark
+        for mark in drawing.marks
+        if isinstance(mark, Picture) and abs(np.linalg.det(mark.to_page)) > 1e-12
+    ]
+    masked = [image for image in images if true_sizes is not None and image.size not in true_sizes]
+    groups = _groups([image for image in images if image not in masked])
+
+    owners = Image.new("I", (_MAP_SIDE, _MAP_SIDE))
+    to_map = scaling(_MAP_SIDE / drawing.size[0], _MAP_SIDE / drawing.size[1])
+    for number, group in enumerate([*groups, masked], 1):
+        for image in group:
+            outline = corners(to_map @ image.to_page, (0, 0, *image.size))
+            ImageDraw.Draw(owners).polygon(outline.ravel().tolist(), number)
+    shares = np.bincount(np.ravel(owners), minlength=len(groups) + 1)[1:][: len(groups)]
+
+    for n in sorted(np.argsort(-shares)[:_MOST_SCANS]):
+        if shares[n] >= _LEAST_SHARE * _MAP_SIDE**2:
+            yield _read(drawing, groups[n], turn(degrees))
+
+
+def planned(scans: Iterable[Scan], when: When, user_unit: float = 1) -> list[tuple[Scan, Plan]]:
+    """Measure each scan and decide what it needs."""
+    return [(s, make_plan(text_height(s.grey), s.dpi / user_unit, when)) for s in scans]

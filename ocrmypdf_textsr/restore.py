@@ -1,0 +1,35 @@
+"""Turn a scan's pixels into clean, large, black-on-white text."""
+
+import math
+
+import numpy as np
+from PIL import Image
+
+from ocrmypdf_textsr.model import Model
+from ocrmypdf_textsr.paper import Grey, to_ink
+from ocrmypdf_textsr.planning import TARGET_HEIGHT, Plan
+from ocrmypdf_textsr.tiles import run_on_marks
+
+MAX_SIDE = 32_767
+"""Tesseract refuses an image with a longer side."""
+
+MAX_PIXELS = 160_000_000
+"""The most that a page is enlarged to: an A0 sheet at 300 dpi fits."""
+
+
+def capped_size(
+    width: float, height: float, max_pixels: float = MAX_PIXELS, max_side: int = MAX_SIDE
+) -> tuple[int, int]:
+    """That size in whole pixels, shrunk in proportion if it passes a limit."""
+    shrink = min(1, max_side / max(width, height), math.sqrt(max_pixels / (width * height)))
+    whole = round if shrink == 1 else math.floor
+    return max(1, whole(width * shrink)), max(1, whole(height * shrink))
+
+
+def restore(grey: Grey, plan: Plan, model: Model, size: tuple[int, int]) -> Image.Image:
+    """The text of `grey` over exactly the same area, `size` pixels large."""
+    darkest, usual, lightest = np.quantile(grey[::3, ::3], [0.01, 0.5, 0.99])
+    if usual < 110 and lightest - usual > 2 * (usual - darkest):  # a negative, or a dark theme
+        grey = 255 - grey
+    ink = to_ink(grey, plan.text_height or TARGET_HEIGHT)
+    return Image.fromarray(run_on_marks(model, ink)).resize(size, Image.Resampling.BICUBIC)
