@@ -1,0 +1,1 @@
+"""Reproduce the bundled models and measure what they gain. See docs/training.md."""

@@ -1,0 +1,123 @@
+"""Cut a training pair from a sheet."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ocrmypdf_textsr.paper import MAX_INK, Ink, to_ink
+from training.data import damage
+from training.data.scene import Scene, dress
+from training.data.sheet import Sheet, Word
+from training.data.texture import Field, log_uniform, resize
+
+SCALE = 3
+SHAPE = (48, 128)
+_FINE = (SHAPE[0] * SCALE, SHAPE[1] * SCALE)
+# Each kind of damage with its share, and its least, likeliest and greatest x-height in pixels.
+_DAMAGE = (
+    (damage.grey_scan, 0.64, (3, 4.3, 13)),
+    (damage.bilevel_scan, 0.24, (4.4, 6, 12)),
+    (damage.reduced_copy, 0.12, (3.8, 6, 12)),
+)
+
+
+@dataclass(frozen=True)
+class Patch:
+    """`lines` holds the words that lie wholly inside `target`, in its pixels."""
+
+    ink: Ink
+    target: Ink
+    lines: list[list[Word]]
+
+
+def _moved(lines: list[list[Word]], matrix: Field) -> list[list[Word]]:
+    """Carry words through a scaling or a slight turn, keeping those that touch the patch."""
+    (xx, xy, dx), (yx, yy, dy) = matrix.tolist()
+    result = []
+    for line in lines:
+        words = []
+        for text, left, top, right, bottom in line:
+            x, y = xy * (top + bottom) / 2 + dx, yx * (left + right) / 2 + dy
+            word = Word(text, xx * left + x, yy * top + y, xx * right + x, yy * bottom + y)
+            if word.right > 0 and word.left < _FINE[1] and word.bottom > 0 and word.top < _FINE[0]:
+                words.append(word)
+        if words:
+            result.append(words)
+    return result
+
+
+def _crop(
+    rng: np.random.Generator, sheet: Sheet, x_height: float
+) -> tuple[Field, list[list[Word]]]:
+    """Lightness around a random word, scaled so that its text is `x_height` tall."""
+    zoom = x_height / sheet.x_height
+    stretch = log_uniform(rng, 0.82, 1.15) if rng.random() < 0.5 else 1
+    height, width = round(_FINE[0] / zoom), round(_FINE[1] / zoom / stretch)
+    line = sheet.lines[rng.integers(len(sheet.lines))]
+    word = line[rng.integers(len(line))]
+    margin = round(sheet.x_height * (8 if rng.random() < 0.1 else 0))
+    top, left = (
+        int(np.clip(at - size * rng.uniform(0.1, 0.7), -margin, max(0, whole - size) + margin))
+        for at, size, whole in zip(
+            (word.top, word.left), (height, width), sheet.pixels.shape, strict=True
+        )
+    )
+    inside = sheet.pixels[max(top, 0) : max(top + height, 1), max(left, 0) : max(left + width, 1)]
+    window = np.full((height, width), np.quantile(sheet.pixels[::16, ::16], 0.75), np.float32)
+    area = window[max(-top, 0) :, max(-left, 0) :][: inside.shape[0], : inside.shape[1]]
+    area[:] = inside[: area.shape[0], : area.shape[1]]
+    across, down = _FINE[1] / width, _FINE[0] / height
+    matrix = np.array([[across, 0, -left * across], [0, down, -top * down]], np.float32)
+    method = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
+    return np.clip(resize(window, _FINE, method) / 255, 0, 1), _moved(sheet.lines, matrix)
+
+
+def _skew(rng: np.random.Generator, scene: Scene) -> None:
+    matrix = cv2.getRotationMatrix2D((_FINE[1] / 2, _FINE[0] / 2), rng.normal(0, 1.2), 1)
+    scene.printed, scene.target = (
+        np.clip(cv2.warpAffine(ink, matrix, _FINE[::-1], None, cv2.INTER_CUBIC, 1), 0, 1)
+        for ink in (scene.printed, scene.target)
+    )
+    scene.lines = _moved(scene.lines, np.asarray(matrix, np.float32))
+
+
+def _turn(rng: np.random.Generator, scene: Scene) -> None:
+    """Sideways or upside-down text, which should come through as it is."""
+    side, turns = _FINE[0], int(rng.integers(1, 4))
+    left = rng.integers(_FINE[1] - side)
+    for ink in (scene.printed, scene.target):
+        ink[:, left : left + side] = np.rot90(ink[:, left : left + side].copy(), turns)
+    scene.lines = []
+
+
+def cut_patch(rng: np.random.Generator, sheet: Sheet, scanned: bool) -> Patch:
+    """A damaged view of part of the sheet, and what the network should make of it."""
+    scan, _, heights = _DAMAGE[rng.choice(len(_DAMAGE), p=[kind[1] for kind in _DAMAGE])]
+    body_height = x_height = float(np.exp(rng.triangular(*np.log(heights))))
+    if not scanned and rng.random() < 0.05:  # a headline above smaller text
+        x_height = log_uniform(rng, 10, 36)
+    light, lines = _crop(rng, sheet, x_height * SCALE)
+
+    scene = Scene(1 - light, 1 - light, lines, x_height * SCALE)
+    if scanned:
+        ink = to_ink((light * 255).astype(np.uint8), scene.x_height)
+        scene.target = np.clip((ink - 0.22) / 0.65, 0, 1)
+    else:
+        scene.target = np.minimum(1, scene.target / max(0.6, float(scene.target.max())))
+        dress(rng, scene)
+        scene.printed *= rng.uniform(0.5, 1) if rng.random() < 0.4 else 1
+    if rng.random() < 0.4:
+        _skew(rng, scene)
+    if rng.random() < 0.04:
+        _turn(rng, scene)
+
+    grey = scan(rng, (1 - scene.printed).astype(np.float32), SHAPE)
+    # A page's ordinary print is seldom exactly as dark as this patch's.
+    gain = 1 if scan is damage.bilevel_scan else log_uniform(rng, 0.7, 1.2)
+    ink = np.minimum(to_ink(grey, body_height * log_uniform(rng, 0.8, 1.4)) * gain, MAX_INK)
+    whole = (
+        [w for w in line if min(w.left, w.top) > -1 and w.right < _FINE[1] and w.bottom < _FINE[0]]
+        for line in scene.lines
+    )
+    return Patch(ink, scene.target.astype(np.float32), [line for line in whole if line])

@@ -1,0 +1,27 @@
+"""Random fields and blurs shared by the scene and the damage."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Field = NDArray[np.float32]
+
+
+def resize(pixels: Field, shape: tuple[int, ...], method: int = cv2.INTER_AREA) -> Field:
+    return np.asarray(cv2.resize(pixels, (shape[1], shape[0]), interpolation=method), np.float32)
+
+
+def blur(pixels: Field, sigma: float) -> Field:
+    return np.asarray(cv2.GaussianBlur(pixels, (0, 0), max(sigma, 0.05)), np.float32)
+
+
+def noise(rng: np.random.Generator, shape: tuple[int, ...], grain: float = 1) -> Field:
+    """About unit variance, smooth over `grain` pixels."""
+    if grain <= 1:
+        return rng.standard_normal(shape, np.float32)
+    coarse = [int(side / grain) + 2 for side in shape]
+    return resize(rng.standard_normal(coarse, np.float32), shape, cv2.INTER_CUBIC)
+
+
+def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))

@@ -1,0 +1,120 @@
+"""How badly Tesseract's recogniser reads a batch of enlarged patches."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from training.data.patches import Patch
+from training.data.sheet import Word
+from training.recogniser import Recogniser
+
+_ROW_WIDTH = 420
+_MOST_ROWS = 10
+_GAP = 10
+_BLOCK = 12
+_OUTSIDE = -10.0
+_UNREADABLE = 1.0  # loss for each character at which even the target is no lesson
+
+
+@dataclass
+class _Row:
+    """Runs of words from any patches, side by side. A column is (x, top, bottom)."""
+
+    columns: list[tuple[float, float, float]] = field(default_factory=list)
+    labels: list[int] = field(default_factory=list)
+
+
+def _runs(line: list[Word], recogniser: Recogniser) -> Iterator[Word]:
+    """Join neighbouring words, breaking at wide gaps and at words with no usable label."""
+    run = None
+    for word in line:
+        height = word.bottom - word.top
+        usable = bool(recogniser.encode(word.text))
+        if run and (
+            not usable
+            or word.left - run.right > height
+            or (word.right - run.left) / height > 0.9 * _ROW_WIDTH / recogniser.height
+        ):
+            yield run
+            run = None
+        if usable and run:
+            space = " " if word.left - run.right > 0.05 * height else ""
+            top, bottom = min(run.top, word.top), max(run.bottom, word.bottom)
+            run = Word(run.text + space + word.text, run.left, top, word.right, bottom)
+        elif usable:
+            run = word
+    if run:
+        yield run
+
+
+def _pack(rng: np.random.Generator, patches: list[Patch], recogniser: Recogniser) -> list[_Row]:
+    """Frame each run as Tesseract frames a line, and pack the runs into rows of one width."""
+    rows: list[_Row] = []
+    for n, patch in enumerate(patches):
+        above = n * len(patch.target)
+        for run in (run for line in patch.lines for run in _runs(line, recogniser)):
+            height = run.bottom - run.top
+            top = run.top - rng.uniform(0.04, 0.18) * height
+            bottom = run.bottom + rng.uniform(0.04, 0.18) * height
+            step = (bottom - top) / recogniser.height
+            xs = np.arange(run.left - 0.07 * height, run.right + 0.07 * height, step)
+            if len(xs) + _GAP > _ROW_WIDTH:
+                continue
+            row = next((r for r in rows if len(r.columns) + _GAP + len(xs) <= _ROW_WIDTH), None)
+            if row is None:
+                rows.append(row := _Row())
+            row.columns += [(_OUTSIDE, 0, 0)] * (_GAP if row.columns else 2)
+            row.columns += [(x, above + top, above + bottom) for x in xs]
+            row.labels += recogniser.encode((" " if row.labels else "") + run.text) or []
+    return sorted(rows, key=lambda row: -len(row.columns))[:_MOST_ROWS]
+
+
+def _tame(gradient: Tensor) -> Tensor:
+    """Cap the pull of each letter-sized block: left alone, a few blocks drown all the others."""
+    blocks = gradient.unflatten(3, (-1, _BLOCK))
+    norms = blocks.square().sum((2, 4), keepdim=True).sqrt() + 1e-12
+    return (blocks * (norms.quantile(0.7) / norms).clamp(max=1)).flatten(3)
+
+
+def reading_losses(
+    rng: np.random.Generator,
+    recogniser: Recogniser,
+    patches: list[Patch],
+    enlarged: Tensor,
+    target: Tensor,
+) -> tuple[Tensor, Tensor]:
+    """CTC loss for each character, and the distance from the recogniser's state on the target."""
+    rows = _pack(rng, patches, recogniser)
+    if not rows:
+        return enlarged.new_zeros(()), enlarged.new_zeros(())
+    padded = [row.columns + [(_OUTSIDE, 0, 0)] * (_ROW_WIDTH - len(row.columns)) for row in rows]
+    x, top, bottom = torch.from_numpy(np.array(padded, np.float32)).to(target)[:, None].unbind(-1)
+    down = ((torch.arange(recogniser.height).to(target) + 0.5) / recogniser.height)[:, None]
+    y = top + down * (bottom - top)
+    count, _, height, width = target.shape
+    grid = torch.stack([x.expand_as(y) / width, y / (count * height)], -1).flatten(0, 1) * 2 - 1
+    labels = torch.tensor([label for row in rows for label in row.labels], device=target.device)
+    lengths = torch.tensor([len(row.labels) for row in rows], device=target.device)
+    frames = lengths.new_tensor([min(len(row.columns) + 5, _ROW_WIDTH) // 3 for row in rows])
+    gain = rng.uniform(1, 1.2)  # Tesseract stretches each line's contrast
+
+    def read(ink: Tensor) -> tuple[Tensor, Tensor]:
+        stacked = (ink * gain).clamp(0, 1).reshape(1, 1, -1, width)
+        lines = functional.grid_sample(stacked, grid[None], align_corners=False)
+        lines = lines.view(len(rows), 1, recogniser.height, _ROW_WIDTH)
+        if lines.requires_grad:
+            lines.register_hook(_tame)  # type: ignore[no-untyped-call]
+        features, log_probs = recogniser(lines)
+        return features, functional.ctc_loss(
+            log_probs, labels, frames, lengths, recogniser.blank, "none", zero_infinity=True
+        )
+
+    with torch.no_grad():
+        wanted_features, floor = read(target)
+    features, loss = read(enlarged)
+    readable = floor < _UNREADABLE * lengths
+    return (loss * readable).sum() / lengths.sum(), functional.mse_loss(features, wanted_features)
