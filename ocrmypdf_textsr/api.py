@@ -1,14 +1,11 @@
 """Enlarge a PIL image for any OCR engine, as the plugin enlarges a page."""
 
-import os
-
 import numpy as np
 from PIL import Image
 
 from ocrmypdf_textsr.images import as_seen
 from ocrmypdf_textsr.look import with_look_of
-from ocrmypdf_textsr.measure import text_height
-from ocrmypdf_textsr.model import DEFAULT_MODEL, load_model
+from ocrmypdf_textsr.model import ModelName, load_model
 from ocrmypdf_textsr.planning import Plan, When, make_plan
 from ocrmypdf_textsr.restore import capped_size, restore
 
@@ -26,13 +23,13 @@ def _squared(image: Image.Image) -> tuple[Image.Image, float | None]:
 def plan(image: Image.Image, *, when: When = "auto") -> Plan:
     """What `enlarge` would do to this image, and why."""
     grey, dpi = _squared(image)
-    return make_plan(text_height(np.asarray(grey)), dpi, when)
+    return make_plan(np.asarray(grey), dpi, when)
 
 
 def enlarge(
     image: Image.Image,
     *,
-    model: str | os.PathLike[str] = DEFAULT_MODEL,
+    model: ModelName = None,
     when: When = "auto",
     keep_look: bool = False,
     threads: int = 1,
@@ -45,7 +42,7 @@ def enlarge(
     loaded = load_model(model, threads)
     grey, dpi = _squared(image)
     pixels = np.asarray(grey)
-    decision = make_plan(text_height(pixels), dpi, when)
+    decision = make_plan(pixels, dpi, when)
     if not decision.enlarges:
         return image
     size = capped_size(grey.width * decision.zoom, grey.height * decision.zoom)

@@ -1,8 +1,9 @@
-"""Measure how tall a page's text is, in pixels, whatever its dpi tag claims."""
+"""Measure a page's text and its sharpness in pixels, whatever its dpi tag claims."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from PIL import Image
 
 from ocrmypdf_textsr.paper import Grey
 
@@ -10,6 +11,11 @@ _STRIP_WIDTH = 40  # narrow enough that a skewed line stays a line
 _MOST_STRIPS = 24
 _REACH = 24  # rows within which a line is compared with its surroundings
 _FAINTEST_EDGES = 2.5  # mean grey levels between neighbours, above the paper's own grain
+_LEAST_AGREEMENT = 0.2  # between the halves of a strip: lines run on, and specks do not
+_HALVABLE = 7  # the least x-height that can still be measured at half size
+
+_WINDOW = 128
+_NATIVE_BAND = 0.36  # cycles a pixel, below which a sharp scan has 80 % of its edge energy
 
 
 def _lines(grey: Grey) -> tuple[NDArray[np.intp], float]:
@@ -22,9 +28,11 @@ def _lines(grey: Grey) -> tuple[NDArray[np.intp], float]:
     count = min(_MOST_STRIPS, grey.shape[1] // width)
     lefts = np.linspace(0, grey.shape[1] - width, count).astype(int)
     strips = np.stack([grey[:, left : left + width] for left in lefts]).astype(np.int16)
-    edges = np.abs(np.diff(strips)).sum(axis=2, dtype=np.float32) / width
-    edges = np.pad(edges, ((0, 0), (1, 1)), "edge")
-    edges = (edges[:, :-2] + 4 * edges[:, 1:-1] + edges[:, 2:]) / 6
+    steps = np.array_split(np.abs(np.diff(strips)), 2, axis=2)
+    halves = np.stack([half.sum(axis=2, dtype=np.float32) for half in steps]) / width
+    halves = np.pad(halves, ((0, 0), (0, 0), (1, 1)), "edge")
+    halves = (halves[..., :-2] + 4 * halves[..., 1:-1] + halves[..., 2:]) / 6
+    edges = halves[0] + halves[1]
 
     around = sliding_window_view(np.pad(edges, ((0, 0), (_REACH,) * 2), "edge"), edges.shape[1], 1)
     peak, valley = around.max(axis=1), around.min(axis=1)
@@ -36,14 +44,40 @@ def _lines(grey: Grey) -> tuple[NDArray[np.intp], float]:
     rows = np.flatnonzero(level > 0.45)
     _, first, counts = np.unique(line[rows], return_index=True, return_counts=True)
     heights = rows[first + counts - 1] - rows[first] + 1
-    strength = np.square(np.where(distinct, edges - around.mean(axis=1), 0)).mean()
-    return heights[heights > 2], float(strength)
+    left, right = np.where(distinct, halves - around.mean(axis=1) / 2, 0)
+    strength = float((left * right).mean())
+    agree = strength > _LEAST_AGREEMENT * (np.square(left) + np.square(right)).mean() / 2
+    return heights[(heights > 2) & agree], strength
+
+
+def _smaller_text(heights: NDArray[np.intp]) -> float:
+    if len(heights) < 2:
+        return 0
+    return float(np.sort(heights)[len(heights) // 5 : len(heights) * 3 // 5 + 1].mean())
 
 
 def text_height(grey: Grey) -> float | None:
     """The x-height of the page's smaller running text, upright or sideways; None if it has none."""
-    heights, _ = max(_lines(grey), _lines(grey.T), key=lambda found: found[1])
-    if len(heights) < 2:
-        return None
-    heights.sort()
-    return float(heights[len(heights) // 5 : len(heights) * 3 // 5 + 1].mean())
+    (upright, upright_strength), (sideways, sideways_strength) = _lines(grey), _lines(grey.T)
+    is_upright = upright_strength >= sideways_strength
+    height = _smaller_text(upright if is_upright else sideways)
+    if _HALVABLE <= height < 2 * _HALVABLE:
+        # In a fine scan, hairlines can split a line of large type in two.
+        half = np.asarray(Image.fromarray(grey).reduce(2))
+        whole = 2 * _smaller_text(_lines(half if is_upright else half.T)[0])
+        height = whole if whole > 1.45 * height else height
+    return height or None
+
+
+def softness(grey: Grey) -> float:
+    """How many times the picture could be shrunk and keep its edges: about 1 if it is sharp."""
+    height, width = grey.shape
+    if width <= _WINDOW:
+        return 1
+    rows = np.diff(grey[:: 1 + height // 200].astype(np.float32))
+    pieces = rows[:, : (width - 1) // _WINDOW * _WINDOW].reshape(-1, _WINDOW)
+    energy = np.square(pieces).sum(axis=1)
+    busy = pieces[energy >= np.quantile(energy, 0.7)] * np.hanning(_WINDOW)
+    power = np.cumsum(np.square(np.abs(np.fft.rfft(busy))).sum(axis=0))
+    band = np.interp(0.8 * power[-1], power, np.fft.rfftfreq(_WINDOW) + 0.5 / _WINDOW)
+    return float(_NATIVE_BAND / band)

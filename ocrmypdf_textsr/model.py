@@ -1,15 +1,25 @@
 """The interface that every enlarging method has, and the one place where models are found."""
 
+import hashlib
+import importlib
+import logging
 import os
 import threading
-from functools import lru_cache
+from collections.abc import Mapping
+from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Protocol
 
 from ocrmypdf_textsr.paper import Ink
 
-DEFAULT_MODEL = "reader"
+FORMAT = 1
+"""The version of both kinds of model file."""
+
+ModelName = str | os.PathLike[str] | None
+"""A bundled model's name, or a path, or None for the default."""
+
+log = logging.getLogger("ocrmypdf.textsr")  # the tree that `ocrmypdf.configure_logging` covers
 
 _loading = threading.Lock()
 
@@ -21,19 +31,50 @@ class ModelError(ValueError):
 class Model(Protocol):
     """Turns ink into ink `scale` times as large. Safe to call from several threads."""
 
-    scale: int
-    halo: int
-    """No output pixel depends on input further away than this."""
-    alignment: int
-    """Input sides, and the offsets of tiles, must be multiples of this."""
+    @property
+    def scale(self) -> int: ...
+
+    @property
+    def halo(self) -> int:
+        """No output pixel depends on input further away than this."""
+
+    @property
+    def alignment(self) -> int:
+        """Input sides, and the offsets of tiles, must be multiples of this."""
+
+    @property
+    def tile(self) -> int:
+        """The side of an input whose working memory is modest."""
 
     def __call__(self, ink: Ink) -> Ink: ...
 
 
-def find_model(name: str | os.PathLike[str]) -> Path:
+def check_contract(stated: Mapping[str, str], limits: dict[str, tuple[int, int]]) -> dict[str, int]:
+    """The whole numbers that a model file states about itself, each within its limits."""
+    if (found := stated.get("format", "none")) != str(FORMAT):
+        raise ValueError(f"its format is {found}, and this release reads {FORMAT}")
+    for key, (least, most) in limits.items():
+        value = stated.get(key, "")
+        if not (value.isdecimal() and least <= int(value) <= most):
+            raise ValueError(f"its {key} must be from {least} to {most}")
+    return {key: int(stated[key]) for key in limits}
+
+
+@cache
+def _default() -> str:
+    try:
+        importlib.import_module("onnxruntime")
+    except ImportError as error:
+        log.info("textsr: using sparse coding, as ONNX Runtime cannot be imported (%s)", error)
+        return "sparse"
+    return "reader"
+
+
+def find_model(name: ModelName = None) -> Path:
     """The file of a bundled model given by name, or else of a path."""
+    name = _default() if name is None else name
     folder = Path(str(files("ocrmypdf_textsr.models")))
-    bundled = {path.stem: path for path in folder.glob("*.onnx")}
+    bundled = {path.stem: path for path in folder.iterdir() if path.suffix in {".onnx", ".npz"}}
     path = bundled.get(os.fspath(name), Path(name))
     if not path.is_file():
         names = ", ".join(sorted(bundled))
@@ -41,14 +82,29 @@ def find_model(name: str | os.PathLike[str]) -> Path:
     return path.resolve()
 
 
+def identify_model(name: ModelName = None) -> dict[str, str]:
+    """Its name and the hash of its file."""
+    path = find_model(name)
+    return {"name": path.stem, "sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
+
+
 @lru_cache(maxsize=4)
 def _load(path: Path, threads: int, _modified: int, _process: int) -> Model:
-    from ocrmypdf_textsr.network import Network
+    try:
+        if path.suffix == ".npz":
+            from ocrmypdf_textsr.sparse.coder import SparseCoder
+            from ocrmypdf_textsr.sparse.dictionaries import Dictionaries
 
-    return Network(path, threads)
+            return SparseCoder(Dictionaries.load(path))
+        from ocrmypdf_textsr.network import Network
+
+        return Network(path, threads)
+    except Exception as error:  # the errors of ONNX Runtime and numpy share no narrower base
+        cause = " ".join(str(error).split())
+        raise ModelError(f"model '{path}' cannot be used: {cause}") from error
 
 
-def load_model(name: str | os.PathLike[str], threads: int = 1) -> Model:
+def load_model(name: ModelName = None, threads: int = 1) -> Model:
     """Load a model once for each process: its threads would not survive a fork."""
     path = find_model(name)
     with _loading:

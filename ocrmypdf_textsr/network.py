@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from ocrmypdf_textsr.model import ModelError
+from ocrmypdf_textsr.model import check_contract
 from ocrmypdf_textsr.paper import Ink
 
-FORMAT = "1"
-_LIMITS = {"scale": (2, 8), "halo": (0, 256), "alignment": (1, 64)}
+PREFIX = "textsr."
+_LIMITS = {"scale": (2, 8), "halo": (0, 256), "alignment": (1, 64), "tile": (16, 2048)}
 
 onnxruntime.disable_telemetry_events()
 
@@ -23,30 +23,15 @@ class Network:
         options.log_severity_level = 4
         options.enable_mem_pattern = False  # tiles vary in size, so plans would only pile up
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        try:
-            self._session = onnxruntime.InferenceSession(
-                path.read_bytes(), options, providers=["CPUExecutionProvider"]
-            )
-            self.scale, self.halo, self.alignment = self._contract()
-            height, width = 2 * self.alignment, 3 * self.alignment
-            if self(np.zeros((height, width), np.float32)).shape != (
-                height * self.scale,
-                width * self.scale,
-            ):
-                raise ValueError(f"it does not enlarge by {self.scale} as it states")
-        except Exception as error:  # ONNX Runtime's errors share no narrower base class
-            cause = " ".join(str(error).split())
-            raise ModelError(f"model '{path}' cannot be used: {cause}") from error
-
-    def _contract(self) -> list[int]:
+        self._session = onnxruntime.InferenceSession(
+            path.read_bytes(), options, providers=["CPUExecutionProvider"]
+        )
         metadata = self._session.get_modelmeta().custom_metadata_map
-        if (found := metadata.get("textsr.format", "none")) != FORMAT:
-            raise ValueError(f"its textsr.format is {found}, and this release reads {FORMAT}")
-        for key, (least, most) in _LIMITS.items():
-            value = metadata.get(f"textsr.{key}", "")
-            if not (value.isdecimal() and least <= int(value) <= most):
-                raise ValueError(f"its textsr.{key} must be from {least} to {most}")
-        return [int(metadata[f"textsr.{key}"]) for key in _LIMITS]
+        stated = {k.removeprefix(PREFIX): v for k, v in metadata.items() if k.startswith(PREFIX)}
+        self.scale, self.halo, self.alignment, self.tile = check_contract(stated, _LIMITS).values()
+        trial = np.zeros((2 * self.alignment, 3 * self.alignment), np.float32)
+        if self(trial).shape != (trial.shape[0] * self.scale, trial.shape[1] * self.scale):
+            raise ValueError(f"it does not enlarge by {self.scale} as it states")
 
     def __call__(self, ink: Ink) -> Ink:
         enlarged: Ink = self._session.run(None, {"ink": ink[None, None]})[0]

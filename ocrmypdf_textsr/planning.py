@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
+from ocrmypdf_textsr.measure import softness, text_height
+from ocrmypdf_textsr.paper import Grey
+
 When = Literal["auto", "always", "never"]
 
 TARGET_HEIGHT = 18.0
@@ -13,12 +16,16 @@ _LEAST_ZOOM, _MOST_ZOOM = 1.5, 4.5
 _SMALL_TEXT = 14.0
 _FINE_DPI = 190.0
 _SMALL_TEXT_AT_FINE_DPI = 8.0  # anything taller is just small print, well enough resolved
+_LEAST_STRETCH, _MOST_STRETCH = 2.6, 6.0
+_SMALL_TEXT_ONCE_SHRUNK = 7.5
+_X_HEIGHT_POINTS, _USUAL_X_HEIGHT_POINTS = (2.5, 12.0), 5.0
 
 
 class Reason(StrEnum):
     """Why a scan is enlarged or left alone."""
 
     SMALL_TEXT = "its text is small"
+    STRETCHED = "it is a coarse scan that was interpolated"
     ASKED = "every page is to be enlarged"
     LARGE_TEXT = "its text is large enough"
     NO_TEXT = "no lines of text were found"
@@ -27,36 +34,65 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True)
 class Plan:
-    """What to do with one scan. `zoom` is 1 exactly when it is left alone."""
+    """What to do with one scan. Its pixels are shrunk by `stretch` before the model sees them."""
 
     reason: Reason
     zoom: float
     text_height: float | None
     dpi: float | None
+    stretch: float = 1.0
 
     @property
     def enlarges(self) -> bool:
-        return self.zoom > 1
+        return self.reason in {Reason.SMALL_TEXT, Reason.STRETCHED, Reason.ASKED}
+
+    @property
+    def dpi_correction(self) -> float:
+        """1, unless the dpi makes running text absurdly large or small: then what would mend it.
+
+        Tesseract sizes its noise and line filters by the dpi that it is told.
+        """
+        if not (self.dpi and self.text_height):
+            return 1
+        points, (least, most) = self.text_height * 72 / self.dpi, _X_HEIGHT_POINTS
+        return 1 if least <= points <= most else points / _USUAL_X_HEIGHT_POINTS
+
+    def record(self) -> dict[str, object]:
+        """The plan as it appears in JSON output."""
+        return {
+            "enlarged": self.enlarges,
+            "reason": self.reason.name.lower(),
+            "why": self.reason.value,
+            "dpi": self.dpi and round(self.dpi, 1),
+            "text_height": self.text_height and round(self.text_height, 1),
+            "zoom": round(self.zoom, 2),
+            "stretch": round(self.stretch, 2),
+        }
 
     def __str__(self) -> str:
         facts = [f"{self.dpi:.0f} dpi"] if self.dpi else []
         facts += [f"x-height {self.text_height:.1f} px"] if self.text_height else []
-        action = f"enlarging x{self.zoom:.1f}" if self.enlarges else "leaving the scan alone"
+        action = (
+            f"enlarging x{self.zoom * self.stretch:.1f}"
+            if self.enlarges
+            else "leaving the scan alone"
+        )
         return f"{action}: {self.reason}" + (f" ({', '.join(facts)})" if facts else "")
 
 
-def make_plan(text_height: float | None, dpi: float | None, when: When = "auto") -> Plan:
-    """The decision for a scan, given what was measured."""
-    small = _SMALL_TEXT_AT_FINE_DPI if dpi and dpi >= _FINE_DPI else _SMALL_TEXT
+def make_plan(grey: Grey, dpi: float | None, when: When = "auto") -> Plan:
+    """Measure a scan and decide what it needs."""
     if when == "never":
-        reason = Reason.TURNED_OFF
-    elif text_height and text_height < small:
-        reason = Reason.SMALL_TEXT
-    elif when == "always":
-        reason = Reason.ASKED
-    else:
-        reason = Reason.LARGE_TEXT if text_height else Reason.NO_TEXT
-    zoom = 1.0
-    if reason in {Reason.SMALL_TEXT, Reason.ASKED}:
-        zoom = min(max(TARGET_HEIGHT / (text_height or _SMALL_TEXT), _LEAST_ZOOM), _MOST_ZOOM)
-    return Plan(reason, zoom, text_height, dpi)
+        return Plan(Reason.TURNED_OFF, 1, None, dpi)
+    height = text_height(grey)
+    zoom = TARGET_HEIGHT / (height or _SMALL_TEXT)
+    if height and height > _SMALL_TEXT_AT_FINE_DPI:
+        stretch = min(softness(grey), _MOST_STRETCH)
+        if stretch >= _LEAST_STRETCH and height / stretch < _SMALL_TEXT_ONCE_SHRUNK:
+            return Plan(Reason.STRETCHED, max(zoom, 1), height, dpi, stretch)
+    zoom = min(max(zoom, _LEAST_ZOOM), _MOST_ZOOM)
+    if height and height < (_SMALL_TEXT_AT_FINE_DPI if dpi and dpi >= _FINE_DPI else _SMALL_TEXT):
+        return Plan(Reason.SMALL_TEXT, zoom, height, dpi)
+    if when == "always":
+        return Plan(Reason.ASKED, zoom, height, dpi)
+    return Plan(Reason.LARGE_TEXT if height else Reason.NO_TEXT, 1, height, dpi)

@@ -31,5 +31,8 @@ def restore(grey: Grey, plan: Plan, model: Model, size: tuple[int, int]) -> Imag
     darkest, usual, lightest = np.quantile(grey[::3, ::3], [0.01, 0.5, 0.99])
     if usual < 110 and lightest - usual > 2 * (usual - darkest):  # a negative, or a dark theme
         grey = 255 - grey
-    ink = to_ink(grey, plan.text_height or TARGET_HEIGHT)
+    if plan.stretch > 1:
+        coarse = capped_size(*np.divide(grey.shape[::-1], plan.stretch))
+        grey = np.asarray(Image.fromarray(grey).resize(coarse, Image.Resampling.LANCZOS))
+    ink = to_ink(grey, (plan.text_height or TARGET_HEIGHT) / plan.stretch)
     return Image.fromarray(run_on_marks(model, ink)).resize(size, Image.Resampling.BICUBIC)

@@ -1,17 +1,17 @@
-"""`python -m training`: train a model, make test pages, or report OCR gains."""
+"""`python -m training`: train a model, reproduce the papers, or report OCR gains."""
 
 import dataclasses
 import json
 import os
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from training import pages, report
 from training.data.library import Library, Scans
-from training.recipes import RECIPES
+from training.recipes import RECIPES, Recipe
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -31,37 +31,77 @@ def _scans(items: list[str] | None) -> Scans:
     return [(language, Path(folder)) for language, folder in _pairs(items)]
 
 
+Runs = Annotated[Path, typer.Option(help="Where sheets and checkpoints are kept.")]
+Photographs = Annotated[Path | None, typer.Option(exists=True, help="Yang's 91 training images.")]
+
+
+def _changed(recipe: Any, changes: list[tuple[str, str]]) -> Any:
+    for key, value in changes:
+        field, _, inner = key.partition(".")
+        if not hasattr(recipe, field):
+            raise typer.BadParameter(f"the recipe has no field '{field}'")
+        new = _changed(getattr(recipe, field), [(inner, value)]) if inner else json.loads(value)
+        recipe = dataclasses.replace(recipe, **{field: new})
+    return recipe
+
+
+def _library(recipe: Recipe, runs: Path, scans: list[str] | None) -> Library:
+    counts = {
+        code: max(1, round(share * recipe.sheets)) for code, share in recipe.languages.items()
+    }
+    return Library(runs / "sheets", counts, _scans(scans), os.cpu_count() or 1)
+
+
 @app.command()
 def train(
-    name: Annotated[str, typer.Argument(help=f"One of: {', '.join(RECIPES)}.")],
+    name: Annotated[str, typer.Argument(help="A recipe, such as reader, sparse or peyrard-cnn.")],
     scans: ScansOption = None,
+    photographs: Photographs = None,
     change: Annotated[
         list[str] | None, typer.Option(metavar="FIELD=JSON", help="Override a recipe field.")
     ] = None,
     start_from: Annotated[Path | None, typer.Option(exists=True, help="Earlier weights.")] = None,
-    device: Annotated[str, typer.Option(help="A torch device, such as cuda.")] = "cpu",
-    runs: Annotated[Path, typer.Option(help="Where sheets and checkpoints are kept.")] = Path(
-        "runs"
-    ),
-    output: Annotated[Path, typer.Option(help="Where NAME.onnx and NAME.pt go.")] = Path("models"),
+    device: Annotated[str, typer.Option(help="A torch device for the reader.")] = "cpu",
+    runs: Runs = Path("runs"),
+    output: Annotated[Path, typer.Option(help="Where the model goes.")] = Path("models"),
 ) -> None:
-    """Render, damage, train, export and check one model. Run it again to resume."""
+    """Render, damage, train, export and check one model. Run it again to resume the reader."""
+    from training.papers import methods
     from training.train import Trainer
 
-    if name not in RECIPES:
-        raise typer.BadParameter(f"there is no recipe '{name}'")
-    recipe = dataclasses.replace(RECIPES[name], **{k: json.loads(v) for k, v in _pairs(change)})
-    counts = {
-        code: max(1, round(share * recipe.sheets)) for code, share in recipe.languages.items()
-    }
-    library = Library(runs / "sheets", counts, _scans(scans), os.cpu_count() or 1)
-    trainer = Trainer(recipe, library, runs / name, device)
-    if start_from:
-        trainer.start_from(start_from)
-    trainer.run()
+    recipes = {**RECIPES, **methods.NETWORKS, **methods.DICTIONARIES}
+    if name not in recipes:
+        raise typer.BadParameter(f"'{name}' is none of {', '.join(recipes)}")
+    recipe, path = _changed(recipes[name], _pairs(change)), output / methods.file_name(name)
     output.mkdir(parents=True, exist_ok=True)
-    error = trainer.publish(output / f"{name}.onnx", output / f"{name}.pt")
-    print(f"Wrote {output / name}.onnx, which differs from torch by {error:.4f} of full ink")
+    if name in methods.NETWORKS:
+        methods.train_network(recipe, path, photographs)
+    elif name in methods.DICTIONARIES:
+        library = _library(RECIPES["reader"], runs, scans) if recipe.damaged else None
+        methods.train_dictionaries(recipe, path, library)
+    else:
+        trainer = Trainer(recipe, _library(recipe, runs, scans), runs / name, device)
+        if start_from:
+            trainer.start_from(start_from)
+        trainer.run()
+        error = trainer.publish(path, path.with_suffix(".pt"))
+        print(f"The int8 model differs from torch by {error:.4f} of full ink")
+    print(f"Wrote {path}")
+
+
+@app.command()
+def papers(
+    photographs: Photographs = None,
+    set5: Annotated[Path | None, typer.Option(exists=True, help="The five test images.")] = None,
+    runs: Runs = Path("runs"),
+    output: Path = Path("runs/papers"),
+) -> None:
+    """Train every configuration of both papers, and print their tables beside ours."""
+    from training.papers.reproduction import reproduce
+
+    if bool(photographs) != bool(set5):
+        raise typer.BadParameter("--photographs and --set5 go together")
+    print(reproduce(runs / "papers", output, photographs, set5))
 
 
 @app.command("pages")

@@ -1,19 +1,19 @@
-"""Write a trained network as an int8 ONNX model, and check it against torch."""
+"""Write a trained network as an ONNX model, and check it against torch."""
 
 import json
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
 from onnxruntime import quantization
+from torch import nn
 
-from ocrmypdf_textsr.network import FORMAT, Network
+from ocrmypdf_textsr.model import FORMAT
+from ocrmypdf_textsr.network import PREFIX, Network
 from ocrmypdf_textsr.paper import Ink
-from training.data.patches import SCALE
-from training.network import ALIGNMENT, HALO, Reader
 
 _FLOAT_TOLERANCE = 1e-3  # largest difference, in ink
 _INT8_TOLERANCE = 0.02  # mean difference
@@ -27,7 +27,7 @@ class _Samples(quantization.CalibrationDataReader):  # type: ignore[misc]
         return next(self._feeds, None)
 
 
-def _write_float(network: Reader, path: Path, provenance: dict[str, object]) -> None:
+def _write_float(network: nn.Module, path: Path, metadata: Mapping[str, object]) -> None:
     torch.onnx.export(
         network,
         (torch.zeros(1, 1, 16, 16),),
@@ -39,13 +39,12 @@ def _write_float(network: Reader, path: Path, provenance: dict[str, object]) -> 
         dynamo=False,
     )
     model = onnx.load(path)
-    contract = {"format": FORMAT, "scale": SCALE, "halo": HALO, "alignment": ALIGNMENT}
-    metadata = contract | {"training": json.dumps(provenance)}
-    onnx.helper.set_model_props(model, {f"textsr.{k}": str(v) for k, v in metadata.items()})
+    stated = {"format": FORMAT, **metadata}
+    onnx.helper.set_model_props(model, {PREFIX + k: json.dumps(v) for k, v in stated.items()})
     onnx.save(model, path)
 
 
-def _differences(network: Reader, path: Path, inks: list[Ink]) -> Ink:
+def _differences(network: nn.Module, path: Path, inks: list[Ink]) -> Ink:
     with torch.no_grad():
         wanted = network(torch.from_numpy(np.stack(inks))[:, None])[:, 0].numpy()
     exported = Network(path, threads=1)
@@ -54,14 +53,21 @@ def _differences(network: Reader, path: Path, inks: list[Ink]) -> Ink:
     return differences
 
 
-def export(network: Reader, inks: list[Ink], path: Path, provenance: dict[str, object]) -> float:
+def export(network: nn.Module, inks: list[Ink], path: Path, metadata: Mapping[str, object]) -> None:
+    """Write the network as it is, and check it on `inks`."""
+    _write_float(network.eval(), path, metadata)
+    if (worst := _differences(network, path, inks).max()) > _FLOAT_TOLERANCE:
+        raise SystemExit(f"ONNX differs from torch by up to {worst:.4f}")
+
+
+def export_int8(
+    network: nn.Module, inks: list[Ink], path: Path, metadata: Mapping[str, object]
+) -> float:
     """Calibrate on half of `inks`, check on the rest, and return the mean error of int8."""
     calibration, check = inks[::2], inks[1::2]
     with tempfile.TemporaryDirectory() as folder:
         exact, small = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
-        _write_float(network.eval(), exact, provenance)
-        if (worst := _differences(network, exact, check).max()) > _FLOAT_TOLERANCE:
-            raise SystemExit(f"ONNX differs from torch by up to {worst:.4f}")
+        export(network, check, exact, metadata)
         quantization.quant_pre_process(exact, exact, skip_symbolic_shape=True)
         # Seven-bit weights cannot overflow the 16-bit sums of x86 CPUs without VNNI.
         quantization.quantize_static(

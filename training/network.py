@@ -6,11 +6,8 @@ from torch.nn import functional
 
 from training.data.patches import SCALE
 
-ALIGNMENT = 4
-"""Input sides, and the offsets of tiles, must be multiples of this."""
-
-HALO = 36
-"""No output pixel depends on input further away than this."""
+CONTRACT = {"scale": SCALE, "halo": 36, "alignment": 4, "tile": 768}
+"""What the model file states about itself; see `ocrmypdf_textsr.model.Model`."""
 
 
 class Conv(nn.Module):

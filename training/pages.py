@@ -11,7 +11,7 @@ import pytesseract
 from PIL import Image, ImageFilter
 
 from training.data import fonts
-from training.data.library import Scans, scan_files
+from training.data.library import Scans, image_files
 from training.data.render import render_sheet
 
 CASES = {
@@ -56,7 +56,7 @@ def _generated(count: int) -> Iterator[tuple[str, Image.Image, float, str]]:
 
 def _real(language: str, folder: Path) -> Iterator[tuple[str, Image.Image, float, str]]:
     """Scans with their transcriptions, or failing that with Tesseract's reading at full size."""
-    for path in scan_files(folder):
+    for path in image_files(folder):
         page = Image.open(path)
         if "dpi" not in page.info:
             raise SystemExit(f"{path} does not state its resolution")

@@ -15,8 +15,8 @@ from tqdm import tqdm
 
 from training.data.library import Library
 from training.data.patches import Patch, cut_patch
-from training.export import export
-from training.network import Reader
+from training.export import export_int8
+from training.network import CONTRACT, Reader
 from training.reading import reading_losses
 from training.recipes import Recipe
 from training.recogniser import Recogniser
@@ -80,7 +80,7 @@ class Trainer:
         rng = np.random.default_rng(self.recipe.seed)
         inks = [patch.ink for _ in range(_EXPORT_BATCHES) for patch in self._draw(rng)[1]]
         provenance = {"recipe": asdict(self.recipe), "cpu_seconds": round(self.cpu_seconds)}
-        error = export(network, inks, model, provenance)
+        error = export_int8(network, inks, model, {**CONTRACT, "training": provenance})
         torch.save(network.half().state_dict(), weights)
         return error
 

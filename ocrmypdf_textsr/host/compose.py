@@ -80,16 +80,17 @@ def compose(
     model: Model,
     frame: Frame,
     size: tuple[int, int],
-    blanks: Iterable[Box] = (),
+    text_areas: Iterable[Box] | None = None,
 ) -> Image.Image:
-    """The frame at `size` pixels, with the `blanks` of the page left white."""
+    """The frame at `size` pixels. Given `text_areas`, they and all real text are left out."""
     from_page = scaling(*np.divide(size, frame.size)) @ frame.from_page
     canvas = _placed(*scans[0], model, from_page, size)
     for scan, plan in scans[1:]:
         canvas = ImageChops.darker(canvas, _placed(scan, plan, model, from_page, size))
-    restored = frozenset().union(*(scan.pictures for scan, _ in scans))
-    if drawing.has_more_than(restored):
-        canvas = ImageChops.darker(canvas, _the_rest(drawing, restored, from_page, size))
-    for box in blanks:
+    done: frozenset[Mark] = frozenset().union(*(scan.pictures for scan, _ in scans))
+    done |= frozenset() if text_areas is None else drawing.text
+    if drawing.has_more_than(done):
+        canvas = ImageChops.darker(canvas, _the_rest(drawing, done, from_page, size))
+    for box in text_areas or []:
         ImageDraw.Draw(canvas).polygon(corners(from_page, box).ravel().tolist(), 255)
     return canvas

@@ -1,7 +1,7 @@
 """A PDF page as PDFium draws it, onto any pixel grid and with any of its objects left out."""
 
-from collections.abc import Iterator, Set
-from contextlib import contextmanager
+from collections.abc import Generator, Iterable, Iterator, Set
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,10 @@ class Mark:
     """One drawn object."""
 
     handle: Any
+
+
+class Text(Mark):
+    """Real text that shows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +60,7 @@ class Drawing:
             @ shift(-(left + right) / 2, -(top + bottom) / 2)
         )
         self._has_annotations: bool = raw.FPDFPage_GetAnnotCount(page) > 0
+        self.has_invisible_text = False
         self.marks = list(self._marks(None, from_pdf))
 
     def _marks(self, form: pdfium.PdfObject | None, outer: Affine) -> Iterator[Mark]:
@@ -71,8 +76,16 @@ class Drawing:
                 inset = placed @ affine(1 - 2 * x, 0, 0, 1 - 2 * y, x, y)
                 item.set_matrix(pdfium.PdfMatrix(*pdf_matrix(inset)))
                 yield Picture(item, size, outer @ placed @ to_unit)
-            else:
+            elif item.type != raw.FPDF_PAGEOBJ_TEXT:
                 yield Mark(item)
+            elif raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+                self.has_invisible_text = True
+            else:
+                yield Text(item)
+
+    @property
+    def text(self) -> frozenset[Mark]:
+        return frozenset(mark for mark in self.marks if isinstance(mark, Text))
 
     def has_more_than(self, marks: Set[Mark]) -> bool:
         return self._has_annotations or len(marks) < len(self.marks)
@@ -109,15 +122,23 @@ class Drawing:
         return pixels
 
 
-@contextmanager
-def open_drawing(pdf: Path, index: int) -> Iterator[Drawing]:
-    """Hold PDFium's lock only while calling it, so that other pages go on meanwhile."""
+def drawings(pdf: Path, indices: Iterable[int]) -> Generator[Drawing, None, None]:
+    """Each is valid until the next. PDFium's lock is held only in calls, so other pages go on."""
     with _pdfium_lock:
         document = pdfium.PdfDocument(pdf)
     try:
-        with _pdfium_lock:
-            drawing = Drawing(document[index])
-        yield drawing
+        for index in indices:
+            with _pdfium_lock:
+                drawing = Drawing(page := document[index])
+            yield drawing
+            with _pdfium_lock:
+                page.close()
     finally:
         with _pdfium_lock:
             document.close()
+
+
+@contextmanager
+def open_drawing(pdf: Path, index: int) -> Iterator[Drawing]:
+    with closing(drawings(pdf, [index])) as pages:
+        yield next(pages)

@@ -1,44 +1,35 @@
 """The hooks that OCRmyPDF calls."""
 
 import argparse
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator
 from pathlib import Path
 
-from ocrmypdf import OcrOptions, PageContext, PdfContext, hookimpl
+from ocrmypdf import OcrEngine, OcrOptions, PageContext, PdfContext, hookimpl
 from ocrmypdf.exceptions import BadArgsError
 from ocrmypdf.helpers import available_cpu_count
 from ocrmypdf.pdfinfo import PdfInfo
 from PIL import Image
 
+from ocrmypdf_textsr.host import report
+from ocrmypdf_textsr.host.engine import gentle_view_path, rereading
+from ocrmypdf_textsr.host.fallback import or_else
 from ocrmypdf_textsr.host.image_input import admit_image
-from ocrmypdf_textsr.host.page import PageFilter, write_preview
-from ocrmypdf_textsr.host.settings import Settings, add_arguments, log
+from ocrmypdf_textsr.host.page import PageFilter, retagged, write_preview
+from ocrmypdf_textsr.host.settings import Settings, add_arguments
 from ocrmypdf_textsr.host.visible import enlarge_visible
-from ocrmypdf_textsr.model import Model, ModelError, load_model
+from ocrmypdf_textsr.model import Model, ModelError, find_model, load_model
+from ocrmypdf_textsr.resampling import Interpolation
 
-_THREADS = "threads_for_textsr"
+_THREADS, _MODEL = "threads_for_textsr", "model_for_textsr"
 _MOST_THREADS = 4
-_ENLARGED = "textsr_enlarged"
 
 
-def _is_active(options: OcrOptions) -> bool:
-    ocr_is_off = options.ocr_engine == "none" or options.tesseract.timeout == 0
-    return Settings.of(options).when != "never" and not ocr_is_off
+def _does_ocr(options: OcrOptions) -> bool:
+    return options.ocr_engine != "none" and options.tesseract.timeout != 0
 
 
 def _model(options: OcrOptions) -> Model:
-    return load_model(Settings.of(options).model, options.extra_attrs.get(_THREADS, 1))
-
-
-@contextmanager
-def _or_else(consequence: str) -> Iterator[None]:
-    """Whatever goes wrong in the plugin, OCRmyPDF can still do what it would have without it."""
-    try:
-        yield
-    except Exception as error:
-        log.warning("textsr: %s: %s", consequence, str(error) or type(error).__name__)
-        log.debug("textsr: the failure in full", exc_info=True)
+    return load_model(options.extra_attrs[_MODEL], options.extra_attrs.get(_THREADS, 1))
 
 
 @hookimpl
@@ -48,10 +39,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 @hookimpl
 def check_options(options: OcrOptions) -> None:
+    settings = Settings.of(options)
     try:
+        options.extra_attrs[_MODEL] = str(find_model(settings.model))
         _model(options)
     except ModelError as error:
         raise BadArgsError(f"--textsr-model: {error}") from error
+    if settings.report is not None:
+        report.prepare(Path(settings.report), options)
     admit_image(options)
 
 
@@ -67,8 +62,8 @@ def rasterize_pdf_page(
     input_file: Path, output_file: Path, raster_device: str, pageno: int, options: OcrOptions | None
 ) -> Path | None:
     """Draw the preview that `--rotate-pages` judges. All other rasters stay OCRmyPDF's."""
-    if raster_device == "jpeggray" and options and _is_active(options):
-        with _or_else(f"page {pageno} gets ordinary orientation detection"):
+    if raster_device == "jpeggray" and options and _does_ocr(options):
+        with or_else(f"page {pageno} gets ordinary orientation detection"):
             when = Settings.of(options).when
             if write_preview(input_file, pageno - 1, output_file, _model(options), when):
                 return output_file
@@ -81,27 +76,42 @@ def filter_ocr_image(
 ) -> Generator[None, Image.Image | None, Image.Image | None]:
     """Runs around other plugins' filters: if one returns a new image, that is what we enlarge."""
     filtered = yield
-    options = page.options
-    if not _is_active(options):
+    options, settings = page.options, Settings.of(page.options)
+    if not _does_ocr(options):
         return filtered
     raster = image if filtered is None else filtered
     retouched = raster is not image or bool(options.unpaper_args)
-    with _or_else(f"page {page.pageno + 1} gets ordinary OCR"):
-        better = PageFilter(page, _model(options), Settings.of(options).when)(raster, retouched)
-        if better is not None:
-            page.get_path(_ENLARGED).touch()
-            return better
+    with or_else(f"page {page.pageno + 1} gets ordinary OCR") as causes:
+        models = [_model(options), *[Interpolation()] * settings.reread]
+        plans, views = PageFilter(page, models, settings.when)(raster, retouched)
+        scans = [plan.record() for plan in plans]
+        action = "enlarged" if views else "left alone"
+        report.note(page.work_folder, page.pageno, action=action, scans=scans)
+        for gentle in views[1:]:
+            gentle.save(gentle_view_path(page.work_folder, page.pageno), compress_level=0)
+        return views[0] if views else retagged(raster, plans)
+    report.note(page.work_folder, page.pageno, action="failed", cause=causes[0])
     return filtered
+
+
+@hookimpl(wrapper=True)
+def get_ocr_engine(options: OcrOptions | None) -> Generator[None, OcrEngine, OcrEngine]:
+    engine = yield
+    wanted = options and Settings.of(options).reread and _does_ocr(options)
+    return rereading(engine, options) if options and wanted else engine
 
 
 @hookimpl(wrapper=True)
 def optimize_pdf(input_pdf: Path, context: PdfContext) -> Generator[None, object, object]:
     """The last stop at which the file may change, and the first with every page in place."""
-    settings = Settings.of(context.options)
-    pages = [p.pageno for p in context.get_page_contexts() if p.get_path(_ENLARGED).exists()]
-    if settings.visible and pages:
-        with _or_else("the visible pages stay as they were"):
+    settings, indices = Settings.of(context.options), range(len(context.pdfinfo))
+    if settings.visible:
+        with or_else("the visible pages stay as they were"):
+            actions = (report.notes(context.work_folder, n).get("action") for n in indices)
+            pages = [n for n, action in enumerate(actions) if action == "enlarged"]
             result = context.get_path("textsr_visible.pdf")
             enlarge_visible(input_pdf, result, pages, _model(context.options), settings.when)
             result.replace(input_pdf)
+    if settings.report is not None:
+        report.write(Path(settings.report), context, settings.model)
     return (yield)

@@ -11,8 +11,8 @@ from typing import BinaryIO, cast
 from ocrmypdf import OcrOptions
 from PIL import Image, ImageSequence
 
-from ocrmypdf_textsr.host.settings import log
 from ocrmypdf_textsr.images import as_seen, likely_dpi
+from ocrmypdf_textsr.model import log
 
 _PDF_HEADER, _HEADER_REACH = b"%PDF-", 1024
 

@@ -11,9 +11,8 @@ from ocrmypdf_textsr.host.alignment import turn_between
 from ocrmypdf_textsr.host.compose import Box, Frame, compose
 from ocrmypdf_textsr.host.drawing import Drawing, open_drawing
 from ocrmypdf_textsr.host.geometry import scaling
-from ocrmypdf_textsr.host.scans import Scan, find_scans, planned
-from ocrmypdf_textsr.host.settings import log
-from ocrmypdf_textsr.model import Model
+from ocrmypdf_textsr.host.scans import Scan, planned
+from ocrmypdf_textsr.model import Model, log
 from ocrmypdf_textsr.planning import Plan, When
 from ocrmypdf_textsr.restore import MAX_PIXELS, MAX_SIDE, capped_size, restore
 
@@ -29,16 +28,27 @@ def size_within_limits(options: OcrOptions, width: float, height: float) -> tupl
     return capped_size(width, height, pixels, min(side, MAX_SIDE))
 
 
-def _tagged(image: Image.Image, dpi: float) -> Image.Image:
-    image.info["dpi"] = (dpi, dpi)
+def _small(scans: list[tuple[Scan, Plan]]) -> list[tuple[Scan, Plan]]:
+    return [(scan, plan) for scan, plan in scans if plan.enlarges]
+
+
+def _tagged(image: Image.Image, dpi: float, plan: Plan) -> Image.Image:
+    image.info["dpi"] = (dpi * plan.dpi_correction,) * 2
     image.encoderinfo = {"compress_level": 0}  # the file is read once, and at once
     return image
+
+
+def retagged(raster: Image.Image, plans: list[Plan]) -> Image.Image:
+    """`raster` itself, unless its text shows that its dpi cannot be true."""
+    if len(plans) != 1 or plans[0].dpi_correction == 1:
+        return raster
+    return _tagged(raster.copy(), raster.info["dpi"][0], plans[0])
 
 
 def write_preview(pdf: Path, index: int, target: Path, model: Model, when: When) -> bool:
     """Save the page large enough for orientation detection, if its text is small."""
     with open_drawing(pdf, index) as drawing:
-        if not (small := [pair for pair in planned(find_scans(drawing), when) if pair[1].enlarges]):
+        if not (small := _small(planned(drawing, when))):
             return False
         dpi = max(scan.dpi * plan.zoom for scan, plan in small)
         size = capped_size(*np.multiply(drawing.size, dpi / 72))
@@ -50,13 +60,8 @@ def write_preview(pdf: Path, index: int, target: Path, model: Model, when: When)
 @dataclass(frozen=True)
 class PageFilter:
     page: PageContext
-    model: Model
+    models: list[Model]
     when: When
-
-    def _scans(self, drawing: Drawing, frame: Frame) -> list[tuple[Scan, Plan]]:
-        info = self.page.pageinfo
-        sizes = {(image.width, image.height) for image in info.images}
-        return planned(find_scans(drawing, frame.degrees, sizes), self.when, float(info.userunit))
 
     def _frame(self, drawing: Drawing, raster: Image.Image, dpi: float) -> Frame | None:
         """How OCRmyPDF turned the page to make `raster`, if that can be told."""
@@ -70,44 +75,55 @@ class PageFilter:
         degrees = turn_between(before, np.asarray(after))
         return None if degrees is None else Frame(drawing.size, degrees)
 
-    def _real_text(self, drawing: Drawing) -> list[Box]:
+    def _real_text(self, drawing: Drawing) -> list[Box] | None:
         """The text areas that OCRmyPDF keeps from OCR, so that no word is in the file twice."""
         options, height = self.page.options, drawing.size[1]
         if options.force_ocr:
-            return []
+            return None
         areas = self.page.pageinfo.get_textareas(visible=options.redo_ocr or None, corrupt=None)
         boxes = ([float(edge) for edge in area] for area in areas)
         return [(left, height - top, right, height - bottom) for left, bottom, right, top in boxes]
 
-    def _from_raster(self, raster: Image.Image, scan: Scan, plan: Plan) -> Image.Image:
+    def _from_raster(self, raster: Image.Image, scan: Scan, plan: Plan) -> list[Image.Image]:
         """Enlarge the raster itself, when it is no longer just a view of the page."""
-        shrink = min(1, scan.dpi / raster.info["dpi"][0] * float(self.page.pageinfo.userunit))
+        info = self.page.pageinfo
+        dpi = max(raster.size) / float(max(info.width_inches, info.height_inches))
+        shrink = min(1, scan.dpi / float(info.userunit) / dpi)
         small = raster.convert("L").resize(capped_size(*np.multiply(raster.size, shrink)))
         size = size_within_limits(self.page.options, *np.multiply(small.size, plan.zoom))
-        restored = restore(np.asarray(small), plan, self.model, size)
-        return _tagged(restored, raster.info["dpi"][0] * size[0] / raster.width)
+        views = (restore(np.asarray(small), plan, model, size) for model in self.models)
+        return [_tagged(view, dpi * size[0] / raster.width, plan) for view in views]
 
-    def __call__(self, raster: Image.Image, retouched: bool) -> Image.Image | None:
-        """A better image of the same area, or None to keep `raster`, whose pixels stay unread."""
-        page = self.page
-        with open_drawing(page.origin, page.pageno) as drawing:
-            scans = self._scans(drawing, Frame(drawing.size))
-            log.info("textsr: %s", "; ".join(str(p) for _, p in scans) or "no scan on this page")
-            if not (small := [(scan, plan) for scan, plan in scans if plan.enlarges]):
-                return None
-            frame = None if retouched else self._frame(drawing, raster, small[-1][0].dpi)
-            if frame is None:
-                return self._from_raster(raster, *scans[-1]) if scans[-1][1].enlarges else None
-            if round(frame.degrees / 90) % 4:
-                small = [pair for pair in self._scans(drawing, frame) if pair[1].enlarges]
+    def _views(
+        self, drawing: Drawing, scans: list[tuple[Scan, Plan]], raster: Image.Image, retouched: bool
+    ) -> list[Image.Image]:
+        page, info = self.page, self.page.pageinfo
+        if not (small := _small(scans)):
+            return []
+        frame = None if retouched else self._frame(drawing, raster, small[-1][0].dpi)
+        if frame is None:
+            return self._from_raster(raster, *scans[-1]) if scans[-1][1].enlarges else []
+        if round(frame.degrees / 90) % 4:
+            small = _small(planned(drawing, self.when, info, frame.degrees)) or small
 
-            dpi = max(scan.dpi * plan.zoom for scan, plan in small)
-            if (
-                len(small) < len(scans)
-                or page.pageinfo.has_vector
-                or (page.options.force_ocr and page.pageinfo.has_text)
-            ):
-                dpi = max(dpi, min(_SHARP_DPI, raster.info["dpi"][0]))
-            size = size_within_limits(page.options, *np.multiply(frame.size, dpi / 72))
-            image = compose(drawing, small, self.model, frame, size, self._real_text(drawing))
-        return _tagged(image, size[0] / frame.size[0] * 72 / float(page.pageinfo.userunit))
+        dpi = max(scan.dpi * plan.zoom for scan, plan in small)
+        if len(small) < len(scans) or info.has_vector or (page.options.force_ocr and drawing.text):
+            dpi = max(dpi, min(_SHARP_DPI, raster.info["dpi"][0]))
+        size = size_within_limits(page.options, *np.multiply(frame.size, dpi / 72))
+        dpi = size[0] / frame.size[0] * 72 / float(info.userunit)
+        blanks = self._real_text(drawing)
+        views = (compose(drawing, small, model, frame, size, blanks) for model in self.models)
+        return [_tagged(view, dpi, small[0][1]) for view in views]
+
+    def __call__(
+        self, raster: Image.Image, retouched: bool
+    ) -> tuple[list[Plan], list[Image.Image]]:
+        """Each scan's plan, and each model's image of the same area as `raster`.
+
+        There are no images if the page needs nothing. The pixels of `raster` then stay unread.
+        """
+        with open_drawing(self.page.origin, self.page.pageno) as drawing:
+            scans = planned(drawing, self.when, self.page.pageinfo)
+            plans = [plan for _, plan in scans]
+            log.info("textsr: %s", "; ".join(map(str, plans)) or "no scan on this page")
+            return plans, self._views(drawing, scans, raster, retouched)

@@ -5,16 +5,16 @@ PDFium draws them onto their own grid, so every encoding, colour space, mask and
 takes the same road and no pixel is resampled.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from ocrmypdf.pdfinfo import PageInfo
 from PIL import Image, ImageDraw
 
 from ocrmypdf_textsr.host.drawing import Drawing, Picture
 from ocrmypdf_textsr.host.geometry import Affine, bounds, corners, pitch, scaling, shift, turn
-from ocrmypdf_textsr.measure import text_height
 from ocrmypdf_textsr.paper import Grey, spread
 from ocrmypdf_textsr.planning import Plan, When, make_plan
 
@@ -92,25 +92,32 @@ def _read(drawing: Drawing, group: list[Picture], to_frame: Affine) -> Scan:
     if drawing.has_more_than(own) and (changed := (page := render()) != grey).any():
         # The scan is covered wherever its ink makes next to no difference to the page.
         influence = np.abs(page.astype(np.int16) - render(without=own))
-        covered = changed & (influence <= (255 - grey) // 8)
+        covered = changed & (influence < (255 - grey) // 8)
         grey[spread(covered, 1, np.maximum)] = np.median(grey[::4, ::4])
     return Scan(*_squared(grey, np.linalg.inv(to_pixels)), own)
 
 
-def find_scans(
-    drawing: Drawing, degrees: float = 0, true_sizes: Collection[tuple[int, int]] | None = None
-) -> Iterator[Scan]:
-    """Each scan that shows on the page, coarsest first, upright once the page turns `degrees`.
+def _under_finer_masks(images: list[Picture], info: PageInfo | None) -> list[Picture]:
+    """The layers of an MRC page, whose text takes its detail from a mask.
 
-    PDFium does not tell a mask's size. `true_sizes` counts masks, so an image whose size is not
-    among them takes its detail from a finer mask, as the text layer of an MRC page does.
+    PDFium does not tell a mask's size, but OCRmyPDF gives an image the size of its mask.
     """
+    masks = {(image.width, image.height) for image in (info.images if info else [])}
+    masks -= {image.size for image in images}
+    ratios = ((image, np.divide(mask, image.size)) for image in images for mask in masks)
+    return [image for image, (x, y) in ratios if x > 1.2 and abs(x / y - 1) < _SAME_PITCH]
+
+
+def find_scans(
+    drawing: Drawing, degrees: float = 0, info: PageInfo | None = None
+) -> Iterator[Scan]:
+    """Each scan that shows on the page, coarsest first, upright once the page turns `degrees`."""
     images = [
         mark
         for mark in drawing.marks
         if isinstance(mark, Picture) and abs(np.linalg.det(mark.to_page)) > 1e-12
     ]
-    masked = [image for image in images if true_sizes is not None and image.size not in true_sizes]
+    masked = _under_finer_masks(images, info)
     groups = _groups([image for image in images if image not in masked])
 
     owners = Image.new("I", (_MAP_SIDE, _MAP_SIDE))
@@ -126,6 +133,9 @@ def find_scans(
             yield _read(drawing, groups[n], turn(degrees))
 
 
-def planned(scans: Iterable[Scan], when: When, user_unit: float = 1) -> list[tuple[Scan, Plan]]:
-    """Measure each scan and decide what it needs."""
-    return [(s, make_plan(text_height(s.grey), s.dpi / user_unit, when)) for s in scans]
+def planned(
+    drawing: Drawing, when: When, info: PageInfo | None = None, degrees: float = 0
+) -> list[tuple[Scan, Plan]]:
+    """Each scan, and what it needs."""
+    scans, user_unit = find_scans(drawing, degrees, info), float(info.userunit) if info else 1
+    return [(s, make_plan(s.grey, s.dpi / user_unit, when)) for s in scans]

@@ -1,7 +1,6 @@
 """The plugin's options, read the same way from the command line and from `ocrmypdf.ocr`."""
 
 import argparse
-import logging
 import os
 from dataclasses import dataclass, fields
 from typing import Self, get_args
@@ -9,10 +8,8 @@ from typing import Self, get_args
 from ocrmypdf import OcrOptions
 from ocrmypdf.exceptions import BadArgsError
 
-from ocrmypdf_textsr.model import DEFAULT_MODEL
+from ocrmypdf_textsr.model import ModelName
 from ocrmypdf_textsr.planning import When
-
-log = logging.getLogger("ocrmypdf.textsr")  # the tree that `ocrmypdf.configure_logging` covers
 
 _PREFIX = "textsr_"
 
@@ -21,17 +18,22 @@ _PREFIX = "textsr_"
 class Settings:
     """Each field is the option `--textsr-FIELD` and the keyword `textsr_FIELD`."""
 
-    model: str | os.PathLike[str] = DEFAULT_MODEL
+    model: ModelName = None
     when: When = "auto"
     visible: bool = False
+    reread: bool = False
+    report: str | os.PathLike[str] | None = None
 
     def __post_init__(self) -> None:
         if self.when not in get_args(When):
             raise BadArgsError(f"--textsr-when must be auto, always or never, not {self.when!r}")
-        if not isinstance(self.model, str | os.PathLike):
+        if not isinstance(self.model, str | os.PathLike | None):
             raise BadArgsError(f"--textsr-model must be a name or a path, not {self.model!r}")
-        if not isinstance(self.visible, bool):
-            raise BadArgsError(f"textsr_visible must be True or False, not {self.visible!r}")
+        if not isinstance(self.report, str | os.PathLike | None):
+            raise BadArgsError(f"--textsr-report must be a path, not {self.report!r}")
+        for name, value in (("visible", self.visible), ("reread", self.reread)):
+            if not isinstance(value, bool):
+                raise BadArgsError(f"textsr_{name} must be True or False, not {value!r}")
 
     @classmethod
     def of(cls, options: OcrOptions) -> Self:
@@ -52,8 +54,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--textsr-model",
         metavar="NAME|PATH",
-        default=Settings.model,
-        help="A bundled model's name, or a model file (default: %(default)s).",
+        help="reader (the default), sparse (the default without ONNX Runtime), peyrard-cnn, "
+        "peyrard-mlp, or a model file.",
     )
     group.add_argument(
         "--textsr-when",
@@ -65,4 +67,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--textsr-visible",
         action="store_true",
         help="Also put the enlarged scans on the visible page, with their colours and pictures.",
+    )
+    group.add_argument(
+        "--textsr-reread",
+        action="store_true",
+        help="Read doubtful words again from other views of the scan, and keep the best supported.",
+    )
+    group.add_argument(
+        "--textsr-report",
+        metavar="FILE.json",
+        help="Record what was measured and done on each page, and where readings disagreed.",
     )

@@ -1,5 +1,6 @@
 """`--textsr-visible`: swap each small-text scan's image for its enlargement, and nothing else."""
 
+import hashlib
 import io
 import zlib
 from collections.abc import Iterator
@@ -10,9 +11,9 @@ import pikepdf
 from pikepdf import Name
 from PIL import Image
 
-from ocrmypdf_textsr.host.drawing import Drawing, open_drawing
+from ocrmypdf_textsr.host.drawing import Drawing, drawings
 from ocrmypdf_textsr.host.geometry import pitch, scaling
-from ocrmypdf_textsr.host.scans import find_scans, planned
+from ocrmypdf_textsr.host.scans import planned
 from ocrmypdf_textsr.look import with_look_of
 from ocrmypdf_textsr.model import Model
 from ocrmypdf_textsr.planning import When
@@ -23,10 +24,10 @@ _LOSSY = {Name.DCTDecode, Name.JPXDecode}
 
 def _enlarged(drawing: Drawing, model: Model, when: When) -> Iterator[tuple[bytes, Image.Image]]:
     """Each image's stored bytes, and its enlargement in its own orientation."""
-    for scan, plan in planned(find_scans(drawing), when):
+    for scan, plan in planned(drawing, when):
         if not plan.enlarges:
             continue
-        size = capped_size(*np.multiply(scan.grey.shape[::-1], model.scale))
+        size = capped_size(*np.multiply(scan.grey.shape[::-1], max(1, model.scale / plan.stretch)))
         text = restore(scan.grey, plan, model, size)
         to_text = scaling(*np.divide(size, scan.grey.shape[::-1])) @ np.linalg.inv(scan.to_page)
         for picture in scan.pictures:
@@ -68,15 +69,16 @@ def enlarge_visible(source: Path, target: Path, pages: list[int], model: Model, 
             pdf.pages[index].externalize_inline_images()
         pdf.save(named, compress_streams=False, stream_decode_level=pikepdf.StreamDecodeLevel.none)
     with pikepdf.open(named) as pdf:
-        by_content: dict[int, list[pikepdf.Stream]] = {}
+        by_content: dict[bytes, list[pikepdf.Stream]] = {}
         for item in pdf.objects:
             # A colour-key mask names exact colours, which enlarging would blend away.
             is_image = isinstance(item, pikepdf.Stream) and item.get(Name.Subtype) == Name.Image
             if is_image and not isinstance(item.get(Name.Mask), pikepdf.Array):
-                by_content.setdefault(hash(item.read_raw_bytes()), []).append(item)
-        for index in pages:
-            with open_drawing(named, index) as drawing:
-                for stored, image in _enlarged(drawing, model, when):
-                    for stream in by_content.pop(hash(stored), []):
-                        _store(stream, image)
+                by_content.setdefault(hashlib.sha256(item.read_raw_bytes()).digest(), []).append(
+                    item
+                )
+        for drawing in drawings(named, pages):
+            for stored, image in _enlarged(drawing, model, when):
+                for stream in by_content.pop(hashlib.sha256(stored).digest(), []):
+                    _store(stream, image)
         pdf.save(target)

@@ -16,12 +16,12 @@ from training.data.sheet import Sheet
 Scans = list[tuple[str, Path]]
 """Folders of real scans, each with its Tesseract language."""
 
-_SCAN_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff"}
+_SUFFIXES = {".bmp", ".jpg", ".jpeg", ".png", ".tif", ".tiff"}
 
 
-def scan_files(folder: Path) -> list[Path]:
+def image_files(folder: Path) -> list[Path]:
     """The images in a folder."""
-    found = sorted(path for path in folder.iterdir() if path.suffix.lower() in _SCAN_SUFFIXES)
+    found = sorted(path for path in folder.iterdir() if path.suffix.lower() in _SUFFIXES)
     if not found:
         raise SystemExit(f"{folder} holds no images")
     return found
@@ -43,7 +43,7 @@ class Library:
         self.scanned: dict[str, list[Path]] = defaultdict(list)
         jobs: list[tuple[Path, str, Path | None]] = []
         for language, source in scans:
-            for scan in scan_files(source):
+            for scan in image_files(source):
                 path = folder / "scanned" / f"{language}-{scan.name}.json"
                 self.scanned[language].append(path)
                 jobs.append((path, language, scan))

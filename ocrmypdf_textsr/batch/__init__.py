@@ -1,0 +1,1 @@
+"""`textsr batch`: reprocess a tree of PDFs into a mirrored tree."""

@@ -1,0 +1,87 @@
+"""OCRmyPDF's own Tesseract engine, with a second reading."""
+
+import time
+from copy import deepcopy
+from pathlib import Path
+
+from ocrmypdf import BoundingBox, OcrClass, OcrElement, OcrOptions
+from ocrmypdf.builtin_plugins.tesseract_ocr import TesseractOcrEngine
+from ocrmypdf.exceptions import BadArgsError
+from ocrmypdf.hocrtransform import HocrParser
+from PIL import Image, PngImagePlugin
+
+from ocrmypdf_textsr.host import report
+from ocrmypdf_textsr.host.fallback import or_else
+from ocrmypdf_textsr.reread.revise import page_text, revise
+
+_UNIFORM_BLOCK = 6
+_MODES_WITHOUT_OCR = (0, 2)
+
+
+def gentle_view_path(work_folder: Path, index: int) -> Path:
+    """Where the image filter leaves a page's other view for the engine."""
+    return work_folder / f"textsr_gentle_{index}.png"
+
+
+def _open(path: Path) -> Image.Image:
+    """Our own images may pass `--max-image-mpixels`, which guards against the user's input."""
+    with PngImagePlugin.PngImageFile(path) as image:
+        return image.copy()
+
+
+def read_tree(image: Path, options: OcrOptions) -> tuple[OcrElement, str]:
+    """Tesseract's reading and its plain text. The tree is empty if it gave up on the image."""
+    hocr, text = image.with_suffix(".textsr.hocr"), image.with_suffix(".textsr.txt")
+    TesseractOcrEngine.generate_hocr(image, hocr, text, options)
+    if hocr.stat().st_size:
+        return HocrParser(hocr).parse(), text.read_text(encoding="utf-8")
+    with Image.open(image) as opened:
+        box, dpi = BoundingBox(0, 0, *opened.size), opened.info["dpi"][0]
+    return OcrElement(OcrClass.PAGE, box, dpi=dpi), text.read_text(encoding="utf-8")
+
+
+class RereadingEngine(TesseractOcrEngine):
+    @staticmethod
+    def supports_generate_ocr() -> bool:
+        return True
+
+    @staticmethod
+    def generate_ocr(
+        input_file: Path, options: OcrOptions, page_number: int = 0
+    ) -> tuple[OcrElement, str]:
+        deadline = time.monotonic() + options.tesseract.timeout
+        page, text = read_tree(input_file, options)
+        gentle = gentle_view_path(input_file.parent, page_number)
+
+        def read(sheet: Image.Image) -> OcrElement:
+            path = gentle.with_suffix(".sheet.png")
+            sheet.save(path, dpi=(page.dpi or 300,) * 2, compress_level=0)
+            # `options.tesseract` lives in `extra_attrs`, which other pages share.
+            own = options.model_copy(update={"extra_attrs": deepcopy(options.extra_attrs)})
+            own.tesseract.pagesegmode = _UNIFORM_BLOCK
+            own.tesseract.timeout = max(deadline - time.monotonic(), 1e-3)
+            reading, _ = read_tree(path, own)
+            if time.monotonic() > deadline:
+                raise TimeoutError("--tesseract-timeout ran out")
+            return reading
+
+        if gentle.exists() and time.monotonic() < deadline:
+            with or_else(f"page {page_number + 1} keeps its first reading"):
+                verdicts = revise(page, _open(input_file), _open(gentle), read)
+                report.note_verdicts(input_file.parent, page_number, page, verdicts)
+                text = page_text(page)
+        return page, text
+
+
+def rereading(engine: object, options: OcrOptions) -> RereadingEngine:
+    """The engine to use in place of `engine`, unless the options rule it out."""
+    if type(engine) is not TesseractOcrEngine:
+        raise BadArgsError("--textsr-reread needs OCRmyPDF's own Tesseract engine, and no other")
+    if options.pdf_renderer == "sandwich":
+        raise BadArgsError(
+            "--textsr-reread cannot work with --pdf-renderer sandwich, "
+            "in which Tesseract writes the text layer itself"
+        )
+    if options.tesseract.pagesegmode in _MODES_WITHOUT_OCR:
+        raise BadArgsError("--textsr-reread needs a --tesseract-pagesegmode that reads text")
+    return RereadingEngine()

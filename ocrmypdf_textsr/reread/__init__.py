@@ -1,0 +1,1 @@
+"""`--textsr-reread`: read what is in doubt again, from other views of the same pixels."""

@@ -1,0 +1,81 @@
+"""Put the outcome of a second reading into the page's tree of paragraphs, lines and words."""
+
+from collections.abc import Callable
+
+from ocrmypdf import Baseline, OcrClass, OcrElement
+from PIL import Image
+
+from ocrmypdf_textsr.reread.doubts import box_of, find_doubts
+from ocrmypdf_textsr.reread.sheets import Reading, View, read_again
+from ocrmypdf_textsr.reread.vote import Verdict, around, text_of, vote
+
+
+def _replace(line: OcrElement, old: Reading, verdicts: list[Verdict]) -> None:
+    """Words in doubt lie side by side, so they follow one another in either writing direction."""
+    places = [n for n, word in enumerate(line.children) if any(word is gone for gone in old)]
+    ordered = verdicts[::-1] if line.direction == "rtl" else verdicts
+    kept = [word for n, word in enumerate(line.children) if n not in places]
+    kept[places[0] : places[0]] = [word for verdict in ordered for word in verdict.chosen]
+    line.children = kept
+
+
+def _add(page: OcrElement, verdicts: list[Verdict]) -> None:
+    """Give recovered words a line of their own, after the nearest line above or to their left."""
+    found = [word for verdict in verdicts for word in verdict.chosen]
+    if not any(character.isalnum() for character in text_of(found)):
+        return
+    box = around(found)
+    earlier = [
+        (
+            abs(other.bottom - box.bottom) * 3
+            + max(0, other.left - box.right, box.left - other.right),
+            p,
+            n,
+        )
+        for p, paragraph in enumerate(page.children)
+        for n, other in enumerate(map(box_of, paragraph.children))
+        if other.bottom < box.top + box.height / 2
+        or (other.top < box.top + box.height / 2 and other.left < box.left)
+    ]
+    if not page.children:
+        page.children.append(OcrElement(OcrClass.PARAGRAPH, box))
+    _, p, n = min(earlier, default=(0, 0, -1))
+    paragraph = page.children[p]
+    line = OcrElement(
+        OcrClass.LINE, box, direction=paragraph.direction, language=paragraph.language
+    )
+    line.baseline = Baseline(0, -0.15 * box.height)
+    ordered = verdicts[::-1] if line.direction == "rtl" else verdicts
+    line.children = [word for verdict in ordered for word in verdict.chosen]
+    paragraph.children.insert(n + 1, line)
+
+
+def revise(
+    page: OcrElement,
+    image: Image.Image,
+    gentle: Image.Image,
+    read: Callable[[Image.Image], OcrElement],
+) -> list[Verdict]:
+    """Improve `page`, the reading of `image`, with the help of a plainly interpolated twin."""
+    doubts = find_doubts(page, image)
+    views = [View(gentle), View(Image.blend(image, gentle, 0.4), 1.15)]
+    everything = []
+    for doubt, readings in zip(doubts, read_again(doubts, views, read), strict=True):
+        verdicts = vote([doubt.words, *readings])
+        if doubt.line:
+            _replace(doubt.line, doubt.words, verdicts)
+        else:
+            _add(page, verdicts)
+        everything += verdicts
+    for paragraph in page.children:
+        paragraph.children = [line for line in paragraph.children if line.children]
+    page.children = [paragraph for paragraph in page.children if paragraph.children]
+    return everything
+
+
+def page_text(page: OcrElement) -> str:
+    """As Tesseract lays out a sidecar: a blank line between paragraphs."""
+    return "\n".join(
+        "".join(text_of(line.children) + "\n" for line in paragraph.children)
+        for paragraph in page.children
+    )

@@ -1,0 +1,1 @@
+"""Enlarging by sparse coding, which needs only numpy and Pillow."""

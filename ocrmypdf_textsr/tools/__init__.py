@@ -1,0 +1,1 @@
+"""The `textsr` command. The plugin never imports it."""

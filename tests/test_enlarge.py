@@ -1,0 +1,104 @@
+"""The pixel pipeline and the Python API."""
+
+import io
+
+import numpy as np
+import onnx
+import pytesseract
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+import ocrmypdf_textsr
+from ocrmypdf_textsr import ModelError, Reason
+from ocrmypdf_textsr.measure import text_height
+from ocrmypdf_textsr.model import find_model, load_model
+from ocrmypdf_textsr.paper import to_grey
+from ocrmypdf_textsr.restore import capped_size
+from ocrmypdf_textsr.scoring import errors
+from ocrmypdf_textsr.tiles import run_tiled
+from tests.pages import TEXT, encoded, scan
+
+sides = st.integers(1, 130)
+
+
+@given(sides, sides, st.integers(16, 90))
+def test_tiled_equals_whole(height, width, tile):
+    model = load_model("reader")
+    ink = np.random.default_rng(tile).random((height, width), np.float32)
+    padded = np.pad(ink, [(0, -side % model.alignment) for side in ink.shape])
+    whole = to_grey(model(padded))[: height * model.scale, : width * model.scale]
+    assert np.abs(run_tiled(model, ink, tile).astype(int) - whole).max() <= 1
+
+
+@given(sides, sides, st.sampled_from(["1", "L", "P", "RGB", "RGBA", "CMYK", "I;16"]), st.booleans())
+def test_any_image_is_enlarged_over_the_same_area(width, height, mode, keep_look):
+    image = scan().crop((15, 10, 15 + width, 10 + height)).convert(mode)
+    image.info["dpi"] = (75, 75)
+    result = ocrmypdf_textsr.enlarge(image, when="always", keep_look=keep_look)
+    assert result.width > width
+    assert np.divide(result.size, result.info["dpi"]) == pytest.approx((width / 75, height / 75))
+
+
+@given(st.integers(0, 60), st.integers(0, 60))
+def test_ink_stays_in_place(left, top):
+    page = Image.new("L", (301, 211), 255)
+    page.paste(scan(), (left, top))
+
+    def extent(image):
+        box = image.point(lambda level: 255 * (level < 170)).getbbox()
+        return np.divide(box, image.size * 2) * (page.size * 2)
+
+    assert extent(ocrmypdf_textsr.enlarge(page)) == pytest.approx(extent(page), abs=1.5)
+
+
+@given(st.integers(55, 400), st.booleans())
+def test_text_height_is_the_x_height(dpi, sideways):
+    grey = np.asarray(scan(dpi))
+    x_height = 0.459 * 9.5 * dpi / 72
+    assert text_height(grey.T if sideways else grey) == pytest.approx(x_height, rel=0.15, abs=0.8)
+
+
+@given(st.floats(1, 1e6), st.floats(1, 1e6))
+def test_capped_size_keeps_every_limit(width, height):
+    across, down = capped_size(width, height, 1e6, 5000)
+    assert 1 <= min(across, down) <= max(across, down) <= 5000
+    assert across * down <= 1e6
+
+
+def test_pytesseract_reads_the_result():
+    text = pytesseract.image_to_string(ocrmypdf_textsr.enlarge(scan()))
+    assert errors(TEXT, text)["word"].percent < 2.5
+
+
+def test_an_image_that_needs_nothing_comes_back_itself():
+    image = scan(300)
+    assert ocrmypdf_textsr.plan(image).reason is Reason.LARGE_TEXT
+    assert ocrmypdf_textsr.enlarge(image) is image
+
+
+def test_exif_rotation_and_16_bits_change_nothing():
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    turned = Image.open(io.BytesIO(encoded(scan().rotate(90, expand=True), "PNG", exif=exif)))
+    deep = Image.fromarray(np.asarray(scan(), np.uint16) * 257)
+    plain = ocrmypdf_textsr.enlarge(scan()).tobytes()
+    assert ocrmypdf_textsr.enlarge(turned).tobytes() == plain
+    assert ocrmypdf_textsr.enlarge(deep).tobytes() == plain
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "cause"),
+    [
+        ("textsr.format", "99", "format is 99"),
+        ("textsr.scale", "2", "does not enlarge by 2"),
+        ("textsr.halo", "-1", "halo must be"),
+    ],
+)
+def test_a_model_that_breaks_its_contract_is_refused_by_name(tmp_path, key, value, cause):
+    model = onnx.load(find_model("reader"))
+    next(entry for entry in model.metadata_props if entry.key == key).value = value
+    onnx.save(model, tmp_path / "odd.onnx")
+    with pytest.raises(ModelError, match=f"odd.onnx.*{cause}"):
+        ocrmypdf_textsr.enlarge(scan(), model=tmp_path / "odd.onnx")

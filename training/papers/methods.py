@@ -1,0 +1,113 @@
+"""Every configuration in the two papers by name, and how to train one."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL import Image
+from threadpoolctl import threadpool_limits
+
+from ocrmypdf_textsr.paper import Ink
+from ocrmypdf_textsr.sparse.dictionaries import Coding
+from training.data.library import Library, image_files
+from training.data.patches import SCALE, cut_patch
+from training.export import export
+from training.papers import peyrard, texts, walha
+from training.papers.peyrard import ConvNet, Mlp
+from training.papers.walha import SparseRecipe
+
+
+@dataclass(frozen=True)
+class NetworkRecipe:
+    build: Callable[..., peyrard.Predictor]
+    scale: int = 2
+    patches: int = 120_000
+    epochs: int = 8
+    learning_rate: float = 0.03
+    natural: bool = False
+    """Learn from a folder of photographs, not from text."""
+
+
+MLP_LAYERS = ((10, 10), (10, 50), (50, 50), (50, 100), (50, 150), (100, 150), (100, 200))
+CONVNET_MAPS = (2, 4, 8, 12, 16, 20, 24, 28, 32, 40)
+
+NETWORKS = {
+    **{f"mlp-{a}-{b}": NetworkRecipe(partial(Mlp, a, b), learning_rate=0.01) for a, b in MLP_LAYERS},
+    **{f"cnn-{maps}": NetworkRecipe(partial(ConvNet, maps)) for maps in CONVNET_MAPS},
+    "cnn-dense": NetworkRecipe(partial(ConvNet, 20, dense=True), learning_rate=0.002),
+    **{
+        f"natural-{side}": NetworkRecipe(
+            partial(ConvNet, 20, side=side), patches=182_000, epochs=5, natural=True
+        )
+        for side in (7, 9)
+    },
+}
+NETWORKS |= {"peyrard-mlp": NETWORKS["mlp-100-150"], "peyrard-cnn": NETWORKS["cnn-32"]}
+
+DICTIONARIES = {
+    "yang-2010": SparseRecipe(Coding(gradients=True, smoothing=0), atoms=512, least_cluster=None),
+    "walha-2012": SparseRecipe(atoms=512, least_cluster=None),
+    "clustered": SparseRecipe(),
+    "clustered-nearest": SparseRecipe(Coding(candidates=1)),
+    "sparse": SparseRecipe(
+        Coding(SCALE, 15, 6, 0.1, 10, candidates=1, flat=0.3, projections=0, smoothing=0),
+        patches=500_000,
+        atoms=64,
+        least_cluster=0.002,
+        damaged=True,
+        refit=True,
+    ),
+}
+
+
+def file_name(name: str) -> str:
+    return f"{name}.npz" if name in DICTIONARIES else f"{name}.onnx"
+
+
+def luminance(path: Path, scale: int) -> Ink:
+    """The BT.601 luma on which photographs are scored, cut to a multiple of `scale`."""
+    grey = np.asarray(Image.open(path).convert("RGB").convert("F"), np.float32)
+    height, width = (side - side % scale for side in grey.shape)
+    return (16 + grey[:height, :width] * 219 / 255).round() / 255
+
+
+def train_network(recipe: NetworkRecipe, path: Path, photographs: Path | None) -> None:
+    rng = np.random.default_rng(0)
+    torch.manual_seed(0)
+    torch.set_num_threads(1)  # the batches are too small to share
+    if not recipe.natural:
+        images = list(texts.training_paragraphs(rng))
+    elif photographs:
+        images = [luminance(file, recipe.scale) for file in image_files(photographs)]
+    else:
+        raise SystemExit("This recipe needs --photographs")
+    predictor = recipe.build(scale=recipe.scale)
+    inputs, targets = peyrard.training_pairs(rng, images, predictor, recipe.patches // len(images))
+    peyrard.fit(predictor, inputs, targets, recipe.epochs, recipe.learning_rate)
+    network = peyrard.WholeImage(predictor)
+    checks = [texts.reduced(image, recipe.scale)[:16, :24] for image in images[:3]]
+    export(network, checks, path, network.contract)
+
+
+def _scans(rng: np.random.Generator, library: Library, count: int) -> Iterator[tuple[Ink, Ink]]:
+    for _ in range(count):
+        scanned = bool(library.scanned) and rng.random() < 0.5
+        language = rng.choice(list(library.scanned if scanned else library.rendered))
+        patch = cut_patch(rng, library.choose(rng, language, scanned), scanned)
+        yield patch.ink, patch.target
+
+
+def train_dictionaries(recipe: SparseRecipe, path: Path, library: Library | None = None) -> None:
+    rng, each = np.random.default_rng(0), 100
+    if library:
+        pairs = list(_scans(rng, library, recipe.patches // each))
+    else:
+        images = texts.character_images(rng)
+        pairs = [(texts.reduced(sharp, recipe.coding.scale), sharp) for sharp in images]
+    low, high = walha.edge_patches(rng, pairs, recipe.coding, each)
+    chosen = rng.permutation(len(low))[: recipe.patches]
+    with threadpool_limits(1):
+        walha.learn(rng, low[chosen], high[chosen], recipe).save(path)
