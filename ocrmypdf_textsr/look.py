@@ -13,7 +13,8 @@ _FLAT = 150.0  # variance, in grey levels, under which the guide shows no text
 
 def _local_mean(pixels: NDArray[np.float32]) -> NDArray[np.float32]:
     sums = spread(pool(pixels, _CELL, np.add), 1, np.add)
-    return sums / spread(pool(np.ones_like(pixels), _CELL, np.add), 1, np.add)
+    sums /= spread(pool(np.ones_like(pixels), _CELL, np.add), 1, np.add)
+    return sums
 
 
 def _sharpened(channel: Image.Image, text: Image.Image, small_text: Image.Image) -> Image.Image:

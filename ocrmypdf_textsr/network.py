@@ -34,5 +34,5 @@ class Network:
             raise ValueError(f"it does not enlarge by {self.scale} as it states")
 
     def __call__(self, ink: Ink) -> Ink:
-        enlarged: Ink = self._session.run(None, {"ink": ink[None, None]})[0]
-        return enlarged[0, 0]
+        enlarged: Ink = self._session.run(None, {"ink": ink[None, None]})[0][0, 0]
+        return enlarged

@@ -58,7 +58,7 @@ def to_ink(grey: Grey, text_height: float) -> Ink:
     gain = Image.fromarray(1 / (paper * level)).resize(
         (width, height), Image.Resampling.BILINEAR, box=(0, 0, width / cell, height / cell)
     )
-    ink = grey * np.asarray(gain, dtype=np.float32)
+    ink: Ink = np.multiply(grey, np.asarray(gain), dtype=np.float32)
     np.subtract(np.float32(1 / level), ink, out=ink)
     return np.clip(ink, 0, MAX_INK, out=ink)
 

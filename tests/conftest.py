@@ -11,8 +11,10 @@ import pikepdf
 import pypdfium2
 import pytest
 from hypothesis import settings
+from typer.testing import CliRunner
 
 from ocrmypdf_textsr.scoring import errors
+from ocrmypdf_textsr.tools.cli import app
 from tests.pages import TEXT, Page, centre_of, scan
 
 os.environ["OMP_THREAD_LIMIT"] = "1"
@@ -84,3 +86,8 @@ def scan75(tmp_path):
 def command(module, *arguments, **options):
     arguments = [sys.executable, "-m", module, *map(str, arguments)]
     return subprocess.run(arguments, capture_output=True, **{"text": True} | options)
+
+
+def textsr(*arguments):
+    """The command, run in this process."""
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)

@@ -23,9 +23,13 @@ from tests.pages import TEXT, encoded, scan
 sides = st.integers(1, 130)
 
 
+@pytest.mark.parametrize(
+    ("name", "most"), [("reader", 130), ("sparse", 60), ("peyrard-mlp", 60), ("peyrard-cnn", 30)]
+)
 @given(sides, sides, st.integers(16, 90))
-def test_tiled_equals_whole(height, width, tile):
-    model = load_model("reader")
+def test_tiled_equals_whole(name, most, height, width, tile):
+    model = load_model(name)
+    height, width, tile = (-(-n * most // 130) for n in (height, width, tile))
     ink = np.random.default_rng(tile).random((height, width), np.float32)
     padded = np.pad(ink, [(0, -side % model.alignment) for side in ink.shape])
     whole = to_grey(model(padded))[: height * model.scale, : width * model.scale]

@@ -61,9 +61,23 @@ def test_text_height_decides_when_the_dpi_lies(ocr):
     assert max(as_72_dpi.error, as_300_dpi.error) < 2.5
 
 
+def test_tesseract_is_told_a_believable_dpi(ocr):
+    fine = scan(300)
+    page = Page(*fine.size).draw(fine)
+    assert 220 < float(ocr(page, plugins=MEASURING).text.split()[2]) < 340
+    ocr(page).assert_on_ink(lambda x, y: (x * fine.width, (1 - y) * fine.height), within=14)
+
+
+@pytest.mark.parametrize("model", ["sparse", "peyrard-mlp", "peyrard-cnn"])
+def test_the_other_bundled_models_help(ocr, scan75, model):
+    assert ocr(scan75, textsr_model=model).error < ocr(scan75, plugin=False).error / 2
+
+
 def test_when_overrides_the_decision(ocr, scan75):
-    assert ocr(scan75, plugins=MEASURING, textsr_when="never").text == "240 150"
-    assert ocr(Page().draw(scan(300)), plugins=MEASURING, textsr_when="always").text == "1440 900"
+    assert ocr(scan75, plugins=MEASURING, textsr_when="never").text == "240 150 75"
+    assert (
+        ocr(Page().draw(scan(300)), plugins=MEASURING, textsr_when="always").text == "1440 900 450"
+    )
 
 
 @pytest.mark.parametrize("options", [{"tesseract_timeout": 0}, {"ocr_engine": "none"}])
@@ -82,7 +96,7 @@ def test_output_stays_within_tesseracts_longest_side(ocr):
     "max_ocr_image_mpixels" not in ocrmypdf.OcrOptions.model_fields, reason="a newer option"
 )
 def test_output_stays_within_the_users_pixel_limit(ocr, scan75):
-    width, height = ocr(scan75, plugins=MEASURING, max_ocr_image_mpixels=0.2).text.split()
+    width, height, _ = ocr(scan75, plugins=MEASURING, max_ocr_image_mpixels=0.2).text.split()
     assert 190_000 < int(width) * int(height) <= 200_000
 
 

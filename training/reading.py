@@ -16,6 +16,7 @@ _ROW_WIDTH = 420
 _MOST_ROWS = 10
 _GAP = 10
 _BLOCK = 12
+_UNTAMED = 0.85  # the share of blocks whose gradient is left as it is
 _OUTSIDE = -10.0
 _UNREADABLE = 1.0  # loss for each character at which even the target is no lesson
 
@@ -75,9 +76,19 @@ def _pack(rng: np.random.Generator, patches: list[Patch], recogniser: Recogniser
 
 def _tame(gradient: Tensor) -> Tensor:
     """Cap the pull of each letter-sized block: left alone, a few blocks drown all the others."""
-    blocks = gradient.unflatten(3, (-1, _BLOCK))
-    norms = blocks.square().sum((2, 4), keepdim=True).sqrt() + 1e-12
-    return (blocks * (norms.quantile(0.7) / norms).clamp(max=1)).flatten(3)
+    blocks: Tensor = gradient.unflatten(3, (-1, _BLOCK))
+    norms: Tensor = blocks.square().sum((2, 4), keepdim=True).sqrt() + 1e-12
+    return (blocks * (norms.quantile(_UNTAMED) / norms).clamp(max=1)).flatten(3)
+
+
+def _clipped(ink: Tensor) -> Tensor:
+    """Clip to 0..1, but let a gradient through that would bring a pixel back into that range."""
+    clipped = ink.detach().clamp(0, 1)
+    if not ink.requires_grad:
+        return clipped
+    beyond, through = ink.detach() - clipped, ink - ink.detach()
+    through.register_hook(lambda gradient: gradient * (gradient * beyond >= 0))
+    return clipped + through
 
 
 def reading_losses(
@@ -103,11 +114,11 @@ def reading_losses(
     gain = rng.uniform(1, 1.2)  # Tesseract stretches each line's contrast
 
     def read(ink: Tensor) -> tuple[Tensor, Tensor]:
-        stacked = (ink * gain).clamp(0, 1).reshape(1, 1, -1, width)
+        stacked = _clipped(ink * gain).reshape(1, 1, -1, width)
         lines = functional.grid_sample(stacked, grid[None], align_corners=False)
         lines = lines.view(len(rows), 1, recogniser.height, _ROW_WIDTH)
         if lines.requires_grad:
-            lines.register_hook(_tame)  # type: ignore[no-untyped-call]
+            lines.register_hook(_tame)
         features, log_probs = recogniser(lines)
         return features, functional.ctc_loss(
             log_probs, labels, frames, lengths, recogniser.blank, "none", zero_infinity=True

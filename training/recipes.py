@@ -19,11 +19,11 @@ class Recipe:
     sheets: int = 8000
     languages: dict[str, float] = field(default_factory=_languages)
     scanned_share: float = 0.4  # of the patches, in a language that has real scans
-    widths: tuple[int, int] = (64, 96)
-    learning_rate: float = 1.5e-3
-    decay_share: float = 0.5  # the rate is constant, then falls to zero over this share
-    pixels_only_steps: int = 1200  # the recogniser's gradient is noise until letters form
-    reading_pull: float = 2.5  # the recogniser's gradient against the pixel loss's
+    widths: tuple[int, int] = (32, 64)
+    learning_rate: float = 1.6e-3
+    decay_share: float = 0.8  # the rate is constant, then falls to zero over this share
+    pixels_only_steps: int = 600  # the recogniser's gradient is noise until letters form
+    reading_pull: float = 4.0  # the recogniser's gradient against the pixel loss's
     ctc_weight: float = 1.0
     state_weight: float = 300.0
     seed: int = 0

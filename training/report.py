@@ -45,7 +45,7 @@ def _read(pdf: Path, language: str, flags: list[str]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         sidecar = Path(folder, "out.txt")
         fixed = ["-j1", "-O0", "--output-type", "pdf", "-l", language, "--sidecar", str(sidecar)]
-        command = [
+        command: list[str | Path] = [
             sys.executable,
             "-m",
             "ocrmypdf",

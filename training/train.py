@@ -1,7 +1,9 @@
 """The training loop. The seed and the step fix each batch, so a resumed run is the same run."""
 
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -10,6 +12,7 @@ import cv2
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from tqdm import tqdm
 
@@ -23,6 +26,7 @@ from training.recogniser import Recogniser
 
 _SAVE_EVERY = 100
 _WARM_UP = 50
+_STRAY_INK = 4.0
 _EXPORT_BATCHES = 24
 
 
@@ -31,13 +35,16 @@ def _pixel_loss(enlarged: Tensor, target: Tensor) -> Tensor:
     error = enlarged - target
     # Whiter than white is no error on paper, nor blacker than black in ink.
     counts = (error > 0) & (target < 0.98) | (error < 0) & (target > 0.02)
-    return ((error * counts).square().mean((1, 2, 3)) + 1e-4).sqrt().mean()
+    # What is left of a rule or a speck, away from any text, gets read as a word.
+    near = functional.max_pool2d(functional.max_pool2d(target, 4), 3, 1, 1) > 0.1
+    weights = functional.interpolate(torch.where(near, 1.0, _STRAY_INK), scale_factor=4)
+    return ((error.square() * counts * weights).mean((1, 2, 3)) + 1e-4).sqrt().mean()
 
 
 def _direction(loss: Tensor, enlarged: Tensor) -> Tensor:
     """The loss's gradient at the output, at unit length: losses then mix in a known ratio."""
     [gradient] = torch.autograd.grad(loss, enlarged)
-    return torch.nn.functional.normalize(gradient, dim=(0, 1, 2, 3))
+    return functional.normalize(gradient.flatten(), dim=0).view(gradient.shape)
 
 
 class Trainer:
@@ -54,17 +61,19 @@ class Trainer:
         self.optimisers = [
             torch.optim.Muon(
                 [w for w in self.weights if w.ndim == 2],
-                weight_decay=0.03,
+                weight_decay=0.05,
                 adjust_lr_fn="match_rms_adamw",
             ),
             torch.optim.AdamW([w for w in self.weights if w.ndim == 1], weight_decay=0),
         ]
         self.step, self.cpu_seconds = 0, 0.0
+        self.lagging = deepcopy(self.network)
         if self.checkpoint.exists():
             saved = torch.load(self.checkpoint, map_location=device)
             self.step, self.cpu_seconds = saved["step"], saved["cpu_seconds"]
             self.network.load_state_dict(saved["network"])
             self.average.load_state_dict(saved["average"])
+            self.lagging.load_state_dict(saved["lagging"])
             for optimiser, state in zip(self.optimisers, saved["optimisers"], strict=True):
                 optimiser.load_state_dict(state)
 
@@ -72,6 +81,7 @@ class Trainer:
         """Begin a new run from weights that an earlier one published."""
         if self.step == 0:
             self.network.load_state_dict(torch.load(weights, map_location=self.device))
+            self.lagging = deepcopy(self.network)
 
     def publish(self, model: Path, weights: Path) -> float:
         """Write the ONNX model, and the weights to train further from; return int8's error."""
@@ -90,6 +100,7 @@ class Trainer:
             "step": self.step,
             "cpu_seconds": self.cpu_seconds,
             "network": self.network.state_dict(),
+            "lagging": self.lagging.state_dict(),
             "average": self.average.state_dict(),
             "optimisers": [optimiser.state_dict() for optimiser in self.optimisers],
         }
@@ -106,7 +117,9 @@ class Trainer:
             for scanned in (rng.random(recipe.patches) < share).tolist()
         ]
 
-    def _batch(self, step: int, index: int) -> tuple[tuple[Tensor, ...], list[float]]:
+    def _batch(
+        self, network: Reader, step: int, index: int
+    ) -> tuple[tuple[Tensor, ...], list[float]]:
         """One batch's gradients, and its pixel, CTC and state losses."""
         recipe = self.recipe
         rng = np.random.default_rng([recipe.seed, step, index])
@@ -115,7 +128,7 @@ class Trainer:
         target = torch.from_numpy(np.stack([p.target for p in patches]))[:, None].to(self.device)
 
         with torch.autocast(self.device.type, torch.bfloat16):
-            enlarged = self.network(ink).float()
+            enlarged = network(ink).float()
             losses = [_pixel_loss(enlarged, target), ink.new_zeros(()), ink.new_zeros(())]
             if step >= recipe.pixels_only_steps:
                 recogniser = self.recognisers[language]
@@ -124,7 +137,8 @@ class Trainer:
         reading = recipe.ctc_weight * losses[1] + recipe.state_weight * losses[2]
         if reading.requires_grad:
             pull += recipe.reading_pull * _direction(reading, enlarged)
-        return torch.autograd.grad(enlarged, self.weights, pull), [loss.item() for loss in losses]
+        gradients = torch.autograd.grad(enlarged, list(network.parameters()), pull)
+        return gradients, [loss.item() for loss in losses]
 
     def _rate(self) -> float:
         recipe = self.recipe
@@ -132,14 +146,23 @@ class Trainer:
         return recipe.learning_rate * min(1, (self.step + 1) / _WARM_UP, remaining)
 
     def run(self) -> None:
-        """Train to the recipe's last step. Batches run side by side, on one core each."""
+        """Train to the recipe's last step. Batches run side by side, on one core each.
+
+        Gradients are taken at the weights of one step before, so no core waits for the optimiser.
+        """
+        sys.setswitchinterval(2e-4)  # torch needs the interpreter's lock often, and briefly
         torch.set_num_threads(1)
         cv2.setNumThreads(1)
-        recipe, recent, clock = self.recipe, [], time.process_time()
+        recipe, clock = self.recipe, time.process_time()
+        recent: list[list[float]] = []
         steps = tqdm(range(self.step, recipe.steps), "steps", recipe.steps, initial=self.step)
         with ThreadPoolExecutor(recipe.batches) as pool:
+            ahead = pool.map(partial(self._batch, self.lagging, self.step), range(recipe.batches))
             for step in steps:
-                batches = pool.map(partial(self._batch, step), range(recipe.batches))
+                self.lagging, batches = deepcopy(self.network), ahead
+                ahead = pool.map(
+                    partial(self._batch, self.lagging, step + 1), range(recipe.batches)
+                )
                 gradients, losses = zip(*batches, strict=True)
                 for weight, *parts in zip(self.weights, *gradients, strict=True):
                     weight.grad = torch.stack(parts).mean(0)

@@ -15,6 +15,7 @@ import pikepdf
 from ocrmypdf import ExitCode
 from ocrmypdf.__main__ import run as run_ocrmypdf
 from ocrmypdf.helpers import available_cpu_count
+from pikepdf import Dictionary
 
 from ocrmypdf_textsr.batch.options import Options
 from ocrmypdf_textsr.tools.files import UsageError, cause_of, shown
@@ -51,11 +52,16 @@ def _examine(job: Job) -> tuple[int, bool]:
     with pdf:
         if pdf.is_encrypted:
             raise encrypted
-        fields = pdf.acroform.fields if pdf.acroform.exists else []
-        signed = "/Perms" in pdf.Root or any(f.field_type == "/Sig" and f.value for f in fields)
+        form = pdf.Root.get("/AcroForm")
+        has_form = isinstance(form, Dictionary) and bool(
+            len(form.get("/Fields", [])) or "/XFA" in form
+        )
+        # OCRmyPDF goes by a flag that not every signing program sets.
+        fields = (item for item in pdf.objects if isinstance(item, Dictionary)) if has_form else []
+        signed = "/Perms" in pdf.Root or any(f.get("/FT") == "/Sig" and "/V" in f for f in fields)
         if signed and not job.options.may_break_signatures:
             raise UsageError("it is digitally signed, and OCR would break the signature")
-        return len(pdf.pages), bool(fields)
+        return len(pdf.pages), has_form
 
 
 def _end_with_parent(work: Path) -> None:

@@ -8,7 +8,16 @@ import numpy as np
 from PIL import Image, ImageChops, ImageDraw
 
 from ocrmypdf_textsr.host.drawing import Drawing, Mark
-from ocrmypdf_textsr.host.geometry import Affine, bounds, corners, pitch, scaling, shift, turn
+from ocrmypdf_textsr.host.geometry import (
+    Affine,
+    bounds,
+    corners,
+    inverse,
+    pitch,
+    scaling,
+    shift,
+    turn,
+)
 from ocrmypdf_textsr.host.scans import Scan
 from ocrmypdf_textsr.model import Model
 from ocrmypdf_textsr.planning import Plan
@@ -52,7 +61,7 @@ def _placed(
         canvas.paste(restored, tuple(first.tolist()))
         return canvas
     across, down = np.ceil(zoom * (width, height)).astype(int).tolist()
-    to_restored = scaling(across / width, down / height) @ np.linalg.inv(to_canvas)
+    to_restored = scaling(across / width, down / height) @ inverse(to_canvas)
     return restore(scan.grey, plan, model, (across, down)).transform(
         size,
         Image.Transform.AFFINE,

@@ -1,8 +1,8 @@
 """OCRmyPDF's own Tesseract engine, with a second reading."""
 
-import time
 from copy import deepcopy
 from pathlib import Path
+from time import monotonic
 
 from ocrmypdf import BoundingBox, OcrClass, OcrElement, OcrOptions
 from ocrmypdf.builtin_plugins.tesseract_ocr import TesseractOcrEngine
@@ -49,7 +49,7 @@ class RereadingEngine(TesseractOcrEngine):
     def generate_ocr(
         input_file: Path, options: OcrOptions, page_number: int = 0
     ) -> tuple[OcrElement, str]:
-        deadline = time.monotonic() + options.tesseract.timeout
+        deadline = monotonic() + options.tesseract.timeout
         page, text = read_tree(input_file, options)
         gentle = gentle_view_path(input_file.parent, page_number)
 
@@ -59,13 +59,13 @@ class RereadingEngine(TesseractOcrEngine):
             # `options.tesseract` lives in `extra_attrs`, which other pages share.
             own = options.model_copy(update={"extra_attrs": deepcopy(options.extra_attrs)})
             own.tesseract.pagesegmode = _UNIFORM_BLOCK
-            own.tesseract.timeout = max(deadline - time.monotonic(), 1e-3)
+            own.tesseract.timeout = max(deadline - monotonic(), 1e-3)
             reading, _ = read_tree(path, own)
-            if time.monotonic() > deadline:
+            if monotonic() > deadline:
                 raise TimeoutError("--tesseract-timeout ran out")
             return reading
 
-        if gentle.exists() and time.monotonic() < deadline:
+        if gentle.exists() and monotonic() < deadline:
             with or_else(f"page {page_number + 1} keeps its first reading"):
                 verdicts = revise(page, _open(input_file), _open(gentle), read)
                 report.note_verdicts(input_file.parent, page_number, page, verdicts)

@@ -31,16 +31,20 @@ def turn(degrees: float) -> Affine:
     return affine(cos, -sin, sin, cos, 0, 0)
 
 
+def inverse(matrix: Affine) -> Affine:
+    return np.asarray(np.linalg.inv(matrix), float)
+
+
 def pitch(matrix: Affine) -> NDArray[np.float64]:
     """How far a step across, and a step down, are carried."""
-    return np.linalg.norm(matrix[:2, :2], axis=0)
+    return np.asarray(np.linalg.norm(matrix[:2, :2], axis=0), float)
 
 
 def corners(matrix: Affine, box: tuple[float, float, float, float]) -> NDArray[np.float64]:
     """Where the corners of (left, top, right, bottom) go, one to a row, in order around it."""
     left, top, right, bottom = box
     points = np.array([[left, top, 1], [right, top, 1], [right, bottom, 1], [left, bottom, 1]])
-    return (points @ matrix.T)[:, :2]
+    return np.asarray(points @ matrix.T, float)[:, :2]
 
 
 def bounds(matrix: Affine, box: tuple[float, float, float, float]) -> NDArray[np.float64]:

@@ -14,7 +14,16 @@ from ocrmypdf.pdfinfo import PageInfo
 from PIL import Image, ImageDraw
 
 from ocrmypdf_textsr.host.drawing import Drawing, Picture
-from ocrmypdf_textsr.host.geometry import Affine, bounds, corners, pitch, scaling, shift, turn
+from ocrmypdf_textsr.host.geometry import (
+    Affine,
+    bounds,
+    corners,
+    inverse,
+    pitch,
+    scaling,
+    shift,
+    turn,
+)
 from ocrmypdf_textsr.paper import Grey, spread
 from ocrmypdf_textsr.planning import Plan, When, make_plan
 
@@ -61,7 +70,7 @@ def _grid(
     swapped = abs(directions[0, 1]) > abs(directions[0, 0])
     upright = np.eye(3)
     upright[:2, :2] = np.where(directions < 0, -1, 1) * (np.eye(2)[::-1] if swapped else np.eye(2))
-    to_pixels = upright @ np.linalg.inv(main.to_page)
+    to_pixels = upright @ inverse(main.to_page)
     extents = np.vstack([bounds(to_pixels @ image.to_page, (0, 0, *image.size)) for image in group])
     box = np.array([extents.min(axis=0), extents.max(axis=0)])
     return to_pixels, box.clip(*bounds(to_pixels, (0, 0, *page))).round()
@@ -74,10 +83,10 @@ def _squared(grey: Grey, to_page: Affine) -> tuple[Grey, Affine]:
         return grey, to_page
     ratios = np.where(abs(ratios - ratios.round()) < 0.2, ratios.round(), ratios)
     size = np.maximum(1, grey.shape[::-1] // ratios)
-    box = (0, 0, *np.minimum(size * ratios, grey.shape[::-1]).tolist())
+    right, bottom = np.minimum(size * ratios, grey.shape[::-1]).tolist()
     whole = np.array_equal(ratios, ratios.round())
     method = Image.Resampling.BOX if whole else Image.Resampling.LANCZOS
-    small = Image.fromarray(grey).resize(size.astype(int).tolist(), method, box)
+    small = Image.fromarray(grey).resize(size.astype(int).tolist(), method, (0, 0, right, bottom))
     return np.asarray(small), to_page @ scaling(*ratios)
 
 
@@ -94,7 +103,7 @@ def _read(drawing: Drawing, group: list[Picture], to_frame: Affine) -> Scan:
         influence = np.abs(page.astype(np.int16) - render(without=own))
         covered = changed & (influence < (255 - grey) // 8)
         grey[spread(covered, 1, np.maximum)] = np.median(grey[::4, ::4])
-    return Scan(*_squared(grey, np.linalg.inv(to_pixels)), own)
+    return Scan(*_squared(grey, inverse(to_pixels)), own)
 
 
 def _under_finer_masks(images: list[Picture], info: PageInfo | None) -> list[Picture]:
@@ -126,7 +135,7 @@ def find_scans(
         for image in group:
             outline = corners(to_map @ image.to_page, (0, 0, *image.size))
             ImageDraw.Draw(owners).polygon(outline.ravel().tolist(), number)
-    shares = np.bincount(np.ravel(owners), minlength=len(groups) + 1)[1:][: len(groups)]
+    shares = np.bincount(np.asarray(owners).ravel(), minlength=len(groups) + 1)[1:][: len(groups)]
 
     for n in sorted(np.argsort(-shares)[:_MOST_SCANS]):
         if shares[n] >= _LEAST_SHARE * _MAP_SIDE**2:

@@ -12,7 +12,7 @@ from pikepdf import Name
 from PIL import Image
 
 from ocrmypdf_textsr.host.drawing import Drawing, drawings
-from ocrmypdf_textsr.host.geometry import pitch, scaling
+from ocrmypdf_textsr.host.geometry import inverse, pitch, scaling
 from ocrmypdf_textsr.host.scans import planned
 from ocrmypdf_textsr.look import with_look_of
 from ocrmypdf_textsr.model import Model
@@ -29,7 +29,7 @@ def _enlarged(drawing: Drawing, model: Model, when: When) -> Iterator[tuple[byte
             continue
         size = capped_size(*np.multiply(scan.grey.shape[::-1], max(1, model.scale / plan.stretch)))
         text = restore(scan.grey, plan, model, size)
-        to_text = scaling(*np.divide(size, scan.grey.shape[::-1])) @ np.linalg.inv(scan.to_page)
+        to_text = scaling(*np.divide(size, scan.grey.shape[::-1])) @ inverse(scan.to_page)
         for picture in scan.pictures:
             stored, pixels = drawing.contents(picture)
             matrix = to_text @ picture.to_page
@@ -70,9 +70,9 @@ def enlarge_visible(source: Path, target: Path, pages: list[int], model: Model, 
         pdf.save(named, compress_streams=False, stream_decode_level=pikepdf.StreamDecodeLevel.none)
     with pikepdf.open(named) as pdf:
         by_content: dict[bytes, list[pikepdf.Stream]] = {}
-        for item in pdf.objects:
+        for item in (item for item in pdf.objects if isinstance(item, pikepdf.Stream)):
             # A colour-key mask names exact colours, which enlarging would blend away.
-            is_image = isinstance(item, pikepdf.Stream) and item.get(Name.Subtype) == Name.Image
+            is_image = item.get(Name.Subtype) == Name.Image
             if is_image and not isinstance(item.get(Name.Mask), pikepdf.Array):
                 by_content.setdefault(hashlib.sha256(item.read_raw_bytes()).digest(), []).append(
                     item

@@ -35,15 +35,14 @@ def describe(smooth: Ink, coding: Coding) -> tuple[Matrix, Matrix]:
         across[:, 4:] - 2 * smooth + across[:, :-4],
         down[4:] - 2 * smooth + down[:-4],
     )
-    return np.hstack([windows(derivative, coding) for derivative in derivatives]) / 3, means
+    return np.hstack([windows(derivative / 3, coding) for derivative in derivatives]), means
 
 
 def nearest(signals: Matrix, centres: Matrix, count: int) -> NDArray[np.intp]:
-    """The `count` nearest centres of each signal, in any order."""
+    """The `count` nearest centres of each signal."""
     distances = np.square(centres).sum(axis=1) / 2 - signals @ centres.T
-    if count == 1:
-        return distances.argmin(axis=1)[:, None]
-    return distances.argsort(axis=1)[:, :count]
+    order = distances.argsort(axis=1) if count > 1 else distances.argmin(axis=1, keepdims=True)
+    return np.asarray(order, np.intp)[:, :count]
 
 
 def _averaged(patches: Matrix, shape: tuple[int, ...], coding: Coding) -> Ink:

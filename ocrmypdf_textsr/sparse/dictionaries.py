@@ -24,7 +24,7 @@ _LIMITS = {
 
 @dataclass(frozen=True)
 class Coding:
-    """How an image is rebuilt. Lengths are in enlarged pixels; the patches are the paper's by default."""
+    """How an image is rebuilt, in enlarged pixels. By default, the patches are the paper's."""
 
     scale: int = 2
     side: int = 7

@@ -112,7 +112,7 @@ def compare(
     options = [*(["--pages", pages] if pages else []), *(options or [])]
     with _plain_errors(), tempfile.TemporaryDirectory() as folder:
         refuse_overwrite(output, source, truth)
-        text = truth and read_text(truth)
+        text = read_text(truth) if truth else None
         with written_whole(output) as path:
             ours = ["--plugin", "ocrmypdf_textsr", *options]
             after = read_document(source, Path(folder, "after"), ours)

@@ -59,7 +59,16 @@ def read_document(source: Path, folder: Path, options: list[str]) -> dict[int, R
     folder.mkdir()
     fixed = ["--plugin", "ocrmypdf_textsr.tools.recorder", "--force-ocr", "--output-type", "pdf"]
     fixed += ["-O0", "--invalidate-digital-signatures"]  # the output is thrown away
-    command = [sys.executable, "-m", "ocrmypdf", *options, *fixed, "--", source, folder / "out.pdf"]
+    command: list[str | Path] = [
+        sys.executable,
+        "-m",
+        "ocrmypdf",
+        *options,
+        *fixed,
+        "--",
+        source,
+        folder / "out.pdf",
+    ]
     done = subprocess.run(command, stderr=None if sys.stderr.isatty() else subprocess.PIPE)
     if done.returncode:
         said = " ".join((done.stderr or b"").decode(errors="replace").split())

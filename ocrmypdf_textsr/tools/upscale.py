@@ -9,7 +9,7 @@ from tqdm import tqdm
 from ocrmypdf_textsr.images import as_seen, likely_dpi
 from ocrmypdf_textsr.tools.files import UsageError, refuse_overwrite, written_whole
 
-_FORMATS_WITH_DPI = {
+_FORMATS_WITH_DPI: dict[str, dict[str, object]] = {
     "PNG": {"compress_level": 3},
     "TIFF": {"compression": "tiff_adobe_deflate"},
     "JPEG": {"quality": 92},

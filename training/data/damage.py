@@ -5,11 +5,11 @@ import numpy as np
 from PIL import Image
 
 from ocrmypdf_textsr.paper import Grey
-from training.data.texture import Field, blur, log_uniform, noise, resize
+from training.data.texture import Field, blur, log_uniform, noise, resize, warp
 
 
 def _to_bytes(light: Field) -> Grey:
-    return np.clip(light * 255 + 0.5, 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(light * 255 + 0.5, 0, 255), np.uint8)
 
 
 def _threshold(rng: np.random.Generator, light: Field) -> Field:
@@ -53,9 +53,7 @@ def grey_scan(rng: np.random.Generator, light: Field, shape: tuple[int, int]) ->
         centre = (shape[1] / 2, shape[0] / 2)
         turn = cv2.getRotationMatrix2D(centre, rng.uniform(0.3, 0.7), 1)
         for matrix in (turn, cv2.invertAffineTransform(turn)):
-            small = cv2.warpAffine(
-                small, matrix, shape[::-1], flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
-            )
+            small = warp(small, matrix)
     if rng.random() < 0.12:
         small = small + (small - blur(small, 1)) * rng.uniform(0.2, 1)
     grey = _to_bytes(small + noise(rng, shape) * log_uniform(rng, 0.002, 0.025))

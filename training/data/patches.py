@@ -9,16 +9,16 @@ from ocrmypdf_textsr.paper import MAX_INK, Ink, to_ink
 from training.data import damage
 from training.data.scene import Scene, dress
 from training.data.sheet import Sheet, Word
-from training.data.texture import Field, log_uniform, resize
+from training.data.texture import Field, log_uniform, resize, warp
 
 SCALE = 3
 SHAPE = (48, 128)
 _FINE = (SHAPE[0] * SCALE, SHAPE[1] * SCALE)
 # Each kind of damage with its share, and its least, likeliest and greatest x-height in pixels.
 _DAMAGE = (
-    (damage.grey_scan, 0.64, (3, 4.3, 13)),
-    (damage.bilevel_scan, 0.24, (4.4, 6, 12)),
-    (damage.reduced_copy, 0.12, (3.8, 6, 12)),
+    (damage.grey_scan, 0.62, (3, 4.3, 13)),
+    (damage.bilevel_scan, 0.23, (4.4, 6, 12)),
+    (damage.reduced_copy, 0.15, (3.8, 6, 12)),
 )
 
 
@@ -76,8 +76,7 @@ def _crop(
 def _skew(rng: np.random.Generator, scene: Scene) -> None:
     matrix = cv2.getRotationMatrix2D((_FINE[1] / 2, _FINE[0] / 2), rng.normal(0, 1.2), 1)
     scene.printed, scene.target = (
-        np.clip(cv2.warpAffine(ink, matrix, _FINE[::-1], None, cv2.INTER_CUBIC, 1), 0, 1)
-        for ink in (scene.printed, scene.target)
+        np.clip(warp(ink, matrix), 0, 1) for ink in (scene.printed, scene.target)
     )
     scene.lines = _moved(scene.lines, np.asarray(matrix, np.float32))
 
@@ -102,7 +101,7 @@ def cut_patch(rng: np.random.Generator, sheet: Sheet, scanned: bool) -> Patch:
     scene = Scene(1 - light, 1 - light, lines, x_height * SCALE)
     if scanned:
         ink = to_ink((light * 255).astype(np.uint8), scene.x_height)
-        scene.target = np.clip((ink - 0.22) / 0.65, 0, 1)
+        scene.target = np.clip((ink - 0.17) / 0.72, 0, 1)
     else:
         scene.target = np.minimum(1, scene.target / max(0.6, float(scene.target.max())))
         dress(rng, scene)

@@ -46,11 +46,31 @@ def _band(rng: np.random.Generator, scene: Scene) -> tuple[slice, slice]:
     return slice(max(0, int(top)), max(0, int(bottom))), columns
 
 
+def _thin_out(rng: np.random.Generator, scene: Scene) -> None:
+    """Leave the empty fields of a form, by cutting lines short."""
+    lines = []
+    for line in scene.lines:
+        cut = int(rng.integers(len(line) + 1)) if rng.random() < 0.6 else len(line)
+        kept, gone = (line[:cut], line[cut:]) if rng.random() < 0.7 else (line[-cut:], line[:-cut])
+        if gone:
+            above, below = 0.3 * scene.x_height, 0.1 * scene.x_height
+            edges = (
+                gone[0].top - above,
+                gone[0].bottom + below,
+                gone[0].left - 2,
+                gone[-1].right + 2,
+            )
+            top, bottom, left, right = (max(0, round(edge)) for edge in edges)
+            scene.printed[top:bottom, left:right] = scene.target[top:bottom, left:right] = 0
+        lines += [kept] if kept else []
+    scene.lines = lines
+
+
 def _rules(rng: np.random.Generator, scene: Scene) -> None:
     """Underlines, table grids and boxes, solid or dotted."""
     height, width = scene.printed.shape
     drawn = np.zeros((height, width), np.float32)
-    thickness = max(1, round(log_uniform(rng, 0.05, 0.3) * scene.x_height))
+    thickness = max(1, round(log_uniform(rng, 0.05, 0.42) * scene.x_height))
     drop, share = rng.uniform(-0.35, 0.5) * scene.x_height, rng.uniform(0.3, 1)
     for line in scene.lines:
         if rng.random() < share:
@@ -58,6 +78,12 @@ def _rules(rng: np.random.Generator, scene: Scene) -> None:
             span = slice(max(0, int(line[first].left)), max(0, int(line[last].right)))
             y = max(0, int(line[0].bottom + drop))
             drawn[y : y + thickness, span if rng.random() < 0.3 else slice(None)] = 1
+    for y in rng.integers(height, size=8):  # blanks to fill in, and dividers
+        left = max(0, int(rng.integers(-width // 3, width)))
+        right = left + round(log_uniform(rng, 3.5, 30) * scene.x_height)
+        thick = thickness if rng.random() < 0.8 else round(rng.uniform(0.3, 1) * scene.x_height)
+        if scene.target[max(0, y - 2) : y + thick + 3, max(0, left - 4) : right + 4].sum() < 1:
+            drawn[y : y + thick, left:right] = 1
     for x in rng.integers(width, size=rng.choice([0, 0, 4, 10])):
         rows = _band(rng, scene)[0] if rng.random() < 0.4 else slice(0, height)
         near = scene.target[rows, max(0, x - 3) : x + thickness + 3]
@@ -69,7 +95,7 @@ def _rules(rng: np.random.Generator, scene: Scene) -> None:
         period = rng.uniform(0.3, 0.8) * scene.x_height
         drawn *= np.add.outer(np.arange(height), np.arange(width)) % period < period / 2
     drawn *= np.clip(1 + noise(rng, drawn.shape, 4) * rng.uniform(0, 0.4), 0, 1)
-    scene.printed = np.maximum(scene.printed, blur(drawn, 0.5) * rng.uniform(0.3, 1))
+    scene.printed = np.maximum(scene.printed, blur(drawn, 0.5) * min(1, rng.uniform(0.3, 1.5)))
 
 
 def _panel(rng: np.random.Generator, scene: Scene) -> None:
@@ -94,7 +120,7 @@ def _strokes(rng: np.random.Generator, shape: tuple[int, ...], count: int, bend:
         steps = np.stack([np.cos(heading), np.sin(heading)], 1) * rng.uniform(3, 9)
         path = (rng.uniform(0, shape[::-1]) + np.cumsum(steps, 0)).astype(np.int32)
         cv2.polylines(drawn, [path], False, 255, int(rng.integers(1, 4)), cv2.LINE_AA)
-    return drawn.astype(np.float32) / 255
+    return np.asarray(drawn / 255, np.float32)
 
 
 def _picture(rng: np.random.Generator, scene: Scene) -> None:
@@ -116,6 +142,9 @@ def _picture(rng: np.random.Generator, scene: Scene) -> None:
 def dress(rng: np.random.Generator, scene: Scene) -> None:
     """Age freshly rendered type and surround it."""
     shape = scene.printed.shape
+    is_form = rng.random() < 0.2
+    if is_form:
+        _thin_out(rng, scene)
     if rng.random() < 0.55:
         _wear(rng, scene)
     if rng.random() < 0.25:  # an uneven ribbon
@@ -123,7 +152,7 @@ def dress(rng: np.random.Generator, scene: Scene) -> None:
         scene.printed *= np.clip(0.8 + fade, 0.25, 1)
     if scene.lines and rng.random() < 0.15:  # grey or coloured text among black
         scene.printed[_band(rng, scene)] *= rng.uniform(0.3, 0.8)
-    if scene.lines and rng.random() < 0.28:
+    if scene.lines and (is_form or rng.random() < 0.2):
         _rules(rng, scene)
     if scene.lines and rng.random() < 0.11:
         _panel(rng, scene)
@@ -131,8 +160,8 @@ def dress(rng: np.random.Generator, scene: Scene) -> None:
         behind = np.roll(scene.target[:, ::-1], rng.integers(shape[0]), 0)
         behind = blur(behind, rng.uniform(0.06, 0.2) * scene.x_height) * rng.uniform(0.05, 0.28)
         scene.printed = 1 - (1 - scene.printed) * (1 - behind)
-    if rng.random() < 0.1:
-        specks = noise(rng, shape, rng.uniform(1.5, 4)) > rng.uniform(2.3, 3.4)
+    if rng.random() < (0.3 if is_form else 0.1):
+        specks = noise(rng, shape, rng.uniform(1.5, 4)) > rng.uniform(2.3, 3.6)
         scene.printed = np.maximum(scene.printed, specks * np.float32(rng.uniform(0.4, 1)))
     if rng.random() < 0.04:
         scene.printed = np.maximum(

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 Field = NDArray[np.float32]
@@ -9,6 +10,11 @@ Field = NDArray[np.float32]
 
 def resize(pixels: Field, shape: tuple[int, ...], method: int = cv2.INTER_AREA) -> Field:
     return np.asarray(cv2.resize(pixels, (shape[1], shape[0]), interpolation=method), np.float32)
+
+
+def warp(pixels: Field, matrix: MatLike) -> Field:
+    size, method, border = pixels.shape[::-1], cv2.INTER_CUBIC, cv2.BORDER_REPLICATE
+    return np.asarray(cv2.warpAffine(pixels, matrix, size, None, method, border), np.float32)
 
 
 def blur(pixels: Field, sigma: float) -> Field:

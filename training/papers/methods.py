@@ -25,7 +25,7 @@ class NetworkRecipe:
     build: Callable[..., peyrard.Predictor]
     scale: int = 2
     patches: int = 120_000
-    epochs: int = 8
+    epochs: int = 5
     learning_rate: float = 0.03
     natural: bool = False
     """Learn from a folder of photographs, not from text."""
@@ -35,12 +35,14 @@ MLP_LAYERS = ((10, 10), (10, 50), (50, 50), (50, 100), (50, 150), (100, 150), (1
 CONVNET_MAPS = (2, 4, 8, 12, 16, 20, 24, 28, 32, 40)
 
 NETWORKS = {
-    **{f"mlp-{a}-{b}": NetworkRecipe(partial(Mlp, a, b), learning_rate=0.01) for a, b in MLP_LAYERS},
+    **{
+        f"mlp-{a}-{b}": NetworkRecipe(partial(Mlp, a, b), learning_rate=0.01) for a, b in MLP_LAYERS
+    },
     **{f"cnn-{maps}": NetworkRecipe(partial(ConvNet, maps)) for maps in CONVNET_MAPS},
     "cnn-dense": NetworkRecipe(partial(ConvNet, 20, dense=True), learning_rate=0.002),
     **{
         f"natural-{side}": NetworkRecipe(
-            partial(ConvNet, 20, side=side), patches=182_000, epochs=5, natural=True
+            partial(ConvNet, 20, side=side), patches=182_000, epochs=4, natural=True
         )
         for side in (7, 9)
     },
@@ -71,7 +73,7 @@ def luminance(path: Path, scale: int) -> Ink:
     """The BT.601 luma on which photographs are scored, cut to a multiple of `scale`."""
     grey = np.asarray(Image.open(path).convert("RGB").convert("F"), np.float32)
     height, width = (side - side % scale for side in grey.shape)
-    return (16 + grey[:height, :width] * 219 / 255).round() / 255
+    return np.asarray((16 + grey[:height, :width] * 219 / 255).round() / 255, np.float32)
 
 
 def train_network(recipe: NetworkRecipe, path: Path, photographs: Path | None) -> None:

@@ -61,7 +61,9 @@ class ConvNet(nn.Module):
         # Map i feeds its two own maps through kernels i and `maps`, and its pair with j through j.
         kernel = torch.arange(maps * (maps + 1)).view(maps, -1)
         i, j = torch.triu_indices(maps, maps, 1)
-        self.links = nn.Buffer(torch.cat([kernel.diagonal(), kernel[:, -1], kernel[i, j], kernel[j, i]]))
+        self.links = nn.Buffer(
+            torch.cat([kernel.diagonal(), kernel[:, -1], kernel[i, j], kernel[j, i]])
+        )
         self.c1_taps, self.c2_taps = nn.Buffer(_taps(side, side - 4)), nn.Buffer(_taps(5, 3))
         self.c1 = _weights(maps, (side - 4) ** 2, fan_in=(side - 4) ** 2)
         self.c2 = _weights(maps, maps + 1, 9, fan_in=18)

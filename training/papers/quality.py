@@ -31,9 +31,7 @@ def fidelity(image: Grey, sharp: Ink, border: int = 0) -> Fidelity:
     inner = np.s_[border : image.shape[0] - border, border : image.shape[1] - border]
     got, wanted = image[inner], to_grey(sharp)[inner]
     rmse = float(np.sqrt(np.square(got.astype(float) - wanted).mean()))
-    ssim = structural_similarity(  # type: ignore[no-untyped-call]
-        got, wanted, gaussian_weights=True, use_sample_covariance=False
-    )
+    ssim = structural_similarity(got, wanted, gaussian_weights=True, use_sample_covariance=False)
     return Fidelity(rmse, 20 * np.log10(255 / rmse) if rmse else np.nan, ssim)
 
 

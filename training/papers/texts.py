@@ -49,7 +49,7 @@ def _draw(text: str, font: ImageFont.FreeTypeFont, offset: int = 0) -> Ink:
     width, height = (int(side + 4) // _MULTIPLE * _MULTIPLE + _MULTIPLE for side in (right, bottom))
     image = Image.new("L", (width, height))
     ImageDraw.Draw(image).text((margin, margin), text, 255, font)
-    return np.asarray(image, np.float32) / 255
+    return np.asarray(np.asarray(image) / 255, np.float32)
 
 
 def paragraph(text: str, family: str, points: int, style: str = "regular") -> Ink:
@@ -58,7 +58,7 @@ def paragraph(text: str, family: str, points: int, style: str = "regular") -> In
 
 def reduced(ink: Ink, scale: int) -> Ink:
     """The low-resolution twin, stored in eight bits."""
-    return (rescaled(ink, 1 / scale).clip(0, 1) * 255).round() / 255
+    return np.asarray((rescaled(ink, 1 / scale).clip(0, 1) * 255).round() / 255, np.float32)
 
 
 def test_set() -> list[tuple[str, str, Ink]]:

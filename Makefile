@@ -1,0 +1,35 @@
+# `make demo` and `make test` install whatever they need: Debian packages, then a virtual environment.
+PYTHON ?= python3
+VENV ?= .venv
+RUN_PACKAGES = python3-venv tesseract-ocr tesseract-ocr-eng tesseract-ocr-osd ghostscript
+TEST_PACKAGES = $(RUN_PACKAGES) unpaper $(shell cat training/packages.txt)
+
+.PHONY: demo test lint test-packages run-packages
+
+demo: $(VENV)/.run run-packages
+	$(VENV)/bin/python examples/demo.py
+
+test: $(VENV)/.dev test-packages
+	$(VENV)/bin/pytest -q -n auto
+
+lint: $(VENV)/.dev
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+
+run-packages:
+	@.ci/install-packages $(RUN_PACKAGES)
+
+test-packages: run-packages
+	@.ci/install-packages $(TEST_PACKAGES)
+
+$(VENV)/bin/pip: | run-packages
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.run: pyproject.toml | $(VENV)/bin/pip
+	$(VENV)/bin/pip install -q -e .
+	@touch $@
+
+$(VENV)/.dev: pyproject.toml | $(VENV)/bin/pip
+	$(VENV)/bin/pip install -q -e '.[dev]'
+	@touch $@

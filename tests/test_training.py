@@ -1,0 +1,86 @@
+"""The training chain and the report, at toy size."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from ocrmypdf_textsr.paper import MAX_INK
+from tests.conftest import command
+from tests.pages import LINES, scan, sharp
+from training import pages
+from training.data import fonts
+from training.data.library import Library
+from training.data.patches import SCALE, cut_patch
+from training.data.render import render_sheet
+from training.recipes import RECIPES
+from training.recogniser import Recogniser
+from training.train import Trainer
+
+
+def test_one_command_makes_a_model_that_the_plugin_runs(tmp_path, ocr, scan75):
+    (tmp_path / "scans").mkdir()
+    scan(300).save(tmp_path / "scans" / "page.png")
+    places = ["--runs", tmp_path, "--output", tmp_path, "--scans", f"eng={tmp_path / 'scans'}"]
+    done = command("training", "train", "tiny", *places)
+    assert done.returncode == 0, done.stderr
+    assert "enlarging" in ocr(scan75, textsr_model=tmp_path / "tiny.onnx").messages
+
+
+def test_a_resumed_run_is_the_same_run(tmp_path):
+    recipe = replace(RECIPES["tiny"], steps=4, pixels_only_steps=3, decay_share=0.1)
+    library = Library(tmp_path, {"eng": 2}, [], 1)
+    whole = Trainer(recipe, library, tmp_path / "whole", "cpu")
+    whole.run()
+    Trainer(replace(recipe, steps=2), library, tmp_path / "parts", "cpu").run()
+    resumed = Trainer(recipe, library, tmp_path / "parts", "cpu")
+    assert resumed.step == 2
+    resumed.run()
+    assert all(map(torch.equal, whole.weights, resumed.weights))
+
+
+def test_the_differentiable_recogniser_reads_as_tesseract_does():
+    recogniser = Recogniser("eng")
+    line = sharp().crop((140, 120, 1750, 208))
+    line = line.resize(
+        (line.width * recogniser.height // line.height, recogniser.height), Image.LANCZOS
+    )
+    _, log_probs = recogniser(1 - torch.tensor(np.asarray(line))[None, None] / 255)
+    path = log_probs[:, 0].argmax(-1).unique_consecutive().tolist()
+    assert [code for code in path if code != recogniser.blank] == recogniser.encode(LINES[0])
+
+
+@pytest.mark.parametrize("language", RECIPES["reader"].languages)
+def test_every_language_gives_patches_with_their_words_on_ink(language):
+    rng = np.random.default_rng(0)
+    sheet = render_sheet(rng, language)
+    patches = [cut_patch(rng, sheet, scanned=False) for _ in range(20)]
+    inked = []
+    for patch in patches:
+        assert patch.target.shape == tuple(SCALE * side for side in patch.ink.shape)
+        assert 0 <= patch.ink.min() <= patch.ink.max() <= MAX_INK
+        for _, *box in (word for line in patch.lines for word in line):
+            left, top, right, bottom = np.maximum(box, 0).astype(int)
+            inked.append(patch.target[top : bottom + 1, left : right + 1].max() > 0.3)
+    assert np.mean(inked) > 0.95
+
+
+def test_held_out_fonts_are_not_trained_on():
+    assert not set(fonts.HELD_OUT) & {name for names in fonts.FAMILIES.values() for name in names}
+
+
+def test_the_report_compares_settings_on_generated_pages(tmp_path):
+    pages.write_pages(tmp_path / "pages", 1, [])
+    assert {path.parent.name for path in tmp_path.rglob("*.pdf")} == set(pages.CASES)
+    (folder := tmp_path / "letters").mkdir()
+    for name in ("sample.pdf", "sample.txt"):
+        shutil.copy(Path("examples", name), folder)
+    done = command("training", "report", folder, "--output", tmp_path)
+    rows = [row.split(" | ") for row in done.stdout.splitlines()[2:]]
+    word_errors = {row[1]: float(row[2]) for row in rows}
+    assert word_errors["reader"] < word_errors["oversample"] < word_errors["plain"]
+    assert Image.open(tmp_path / "report.png").width > 500
