@@ -35,7 +35,9 @@ def describe(smooth: Ink, coding: Coding) -> tuple[Matrix, Matrix]:
         across[:, 4:] - 2 * smooth + across[:, :-4],
         down[4:] - 2 * smooth + down[:-4],
     )
-    return np.hstack([windows(derivative / 3, coding) for derivative in derivatives]), means
+    signals = np.hstack([windows(derivative, coding) for derivative in derivatives])
+    signals /= 3
+    return signals, means
 
 
 def nearest(signals: Matrix, centres: Matrix, count: int) -> NDArray[np.intp]:

@@ -90,9 +90,10 @@ def _turn(rng: np.random.Generator, scene: Scene) -> None:
     scene.lines = []
 
 
-def cut_patch(rng: np.random.Generator, sheet: Sheet, scanned: bool) -> Patch:
+def cut_patch(rng: np.random.Generator, sheet: Sheet, scanned: bool, grey_only: bool = False) -> Patch:
     """A damaged view of part of the sheet, and what the network should make of it."""
-    scan, _, heights = _DAMAGE[rng.choice(len(_DAMAGE), p=[kind[1] for kind in _DAMAGE])]
+    kind = 0 if grey_only else rng.choice(len(_DAMAGE), p=[share for _, share, _ in _DAMAGE])
+    scan, _, heights = _DAMAGE[kind]
     body_height = x_height = float(np.exp(rng.triangular(*np.log(heights))))
     if not scanned and rng.random() < 0.05:  # a headline above smaller text
         x_height = log_uniform(rng, 10, 36)

@@ -55,12 +55,13 @@ DICTIONARIES = {
     "clustered": SparseRecipe(),
     "clustered-nearest": SparseRecipe(Coding(candidates=1)),
     "sparse": SparseRecipe(
-        Coding(SCALE, 15, 6, 0.1, 10, candidates=1, flat=0.3, projections=0, smoothing=0),
+        Coding(SCALE, 12, 6, 0.08, 10, candidates=1, flat=0.3, projections=0, smoothing=0),
         patches=500_000,
         atoms=64,
-        least_cluster=0.002,
+        least_cluster=0.0007,
         damaged=True,
         refit=True,
+        contrast=1.3,
     ),
 }
 
@@ -96,9 +97,11 @@ def train_network(recipe: NetworkRecipe, path: Path, photographs: Path | None) -
 
 def _scans(rng: np.random.Generator, library: Library, count: int) -> Iterator[tuple[Ink, Ink]]:
     for _ in range(count):
-        scanned = bool(library.scanned) and rng.random() < 0.5
-        language = rng.choice(list(library.scanned if scanned else library.rendered))
-        patch = cut_patch(rng, library.choose(rng, language, scanned), scanned)
+        scanned = bool(library.scanned) and rng.random() < 0.35
+        sheets = library.scanned if scanned else library.rendered
+        sizes = np.array([len(paths) for paths in sheets.values()])
+        language = rng.choice(list(sheets), p=sizes / sizes.sum())
+        patch = cut_patch(rng, library.choose(rng, language, scanned), scanned, grey_only=True)
         yield patch.ink, patch.target
 
 

@@ -31,6 +31,8 @@ class SparseRecipe:
     joint_penalty: float = 0.4
     refit: bool = False
     """Fit the high atoms to the codes that the low atoms alone give, as they must in use."""
+    contrast: float = 1
+    """Gain on the high atoms. Least squares gives softer strokes than Tesseract reads best."""
 
 
 def edge_patches(
@@ -42,10 +44,11 @@ def edge_patches(
     for small, sharp in pairs:
         signals, means = describe(rescaled(small, coding.scale), coding)
         chosen = rng.permutation(np.flatnonzero(np.linalg.norm(signals, axis=1) > _EDGE))[:each]
-        high = windows(sharp, coding)[chosen] - means[chosen]
-        alike = np.abs(high.mean(axis=1)) < 0.25  # not a picture, or light text turned dark
+        high = windows(sharp, coding)[chosen]
+        level = high.mean(axis=1, keepdims=True)
+        alike = np.abs(level - means[chosen])[:, 0] < 0.3  # not a picture, or a dark panel
         lows.append(signals[chosen[alike]])
-        highs.append(high[alike])
+        highs.append((high - level)[alike])
     return np.concatenate(lows), np.concatenate(highs)
 
 
@@ -90,7 +93,7 @@ def coupled_dictionary(
     if recipe.refit:
         codes = Lasso(low_atoms, recipe.coding.penalty)(low, recipe.coding.iterations)
         high_atoms = _fitted(codes, high, high_atoms)
-    return low_atoms, high_atoms
+    return low_atoms, high_atoms * np.float32(recipe.contrast)
 
 
 def learn(
