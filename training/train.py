@@ -47,6 +47,11 @@ def _direction(loss: Tensor, enlarged: Tensor) -> Tensor:
     return functional.normalize(gradient.flatten(), dim=0).view(gradient.shape)
 
 
+def _has_bfloat16(device: torch.device) -> bool:
+    """Where a processor only emulates it, it is ten times slower than float32."""
+    return device.type != "cpu" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 class Trainer:
     """A run in `folder`, continued from its checkpoint if there is one."""
 
@@ -127,7 +132,7 @@ class Trainer:
         ink = torch.from_numpy(np.stack([p.ink for p in patches]))[:, None].to(self.device)
         target = torch.from_numpy(np.stack([p.target for p in patches]))[:, None].to(self.device)
 
-        with torch.autocast(self.device.type, torch.bfloat16):
+        with torch.autocast(self.device.type, torch.bfloat16, _has_bfloat16(self.device)):
             enlarged = network(ink).float()
             losses = [_pixel_loss(enlarged, target), ink.new_zeros(()), ink.new_zeros(())]
             if step >= recipe.pixels_only_steps:

@@ -90,7 +90,9 @@ def _turn(rng: np.random.Generator, scene: Scene) -> None:
     scene.lines = []
 
 
-def cut_patch(rng: np.random.Generator, sheet: Sheet, scanned: bool, grey_only: bool = False) -> Patch:
+def cut_patch(
+    rng: np.random.Generator, sheet: Sheet, scanned: bool, grey_only: bool = False
+) -> Patch:
     """A damaged view of part of the sheet, and what the network should make of it."""
     kind = 0 if grey_only else rng.choice(len(_DAMAGE), p=[share for _, share, _ in _DAMAGE])
     scan, _, heights = _DAMAGE[kind]
