@@ -34,7 +34,7 @@ def cluster(address: str) -> Iterator[Workers]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise UsageError("--scheduler needs: pip install 'ocrmypdf-textsr[cluster]'") from error
+        raise UsageError("--scheduler needs: pip install '.[cluster]', in a clone") from error
     try:
         client = Client(address, timeout=15)
     except (OSError, ValueError) as error:
