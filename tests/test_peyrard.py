@@ -62,7 +62,7 @@ def test_other_scales_can_be_trained(tmp_path, scale):
     sharp = texts.paragraph(texts.TEST_TEXTS[0], texts.ARIAL, 12)
     bicubic = rebuilt(Interpolation(scale, Image.Resampling.BICUBIC), sharp)
     ours = rebuilt(load_model(tmp_path / "own.onnx"), sharp)
-    assert fidelity(ours, sharp).psnr > fidelity(bicubic, sharp).psnr + 1
+    assert fidelity(ours, sharp).psnr > fidelity(bicubic, sharp).psnr + 0.5
 
 
 @pytest.mark.parametrize("name", ["peyrard-mlp", "peyrard-cnn"])

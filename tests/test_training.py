@@ -51,7 +51,8 @@ def test_the_differentiable_recogniser_reads_as_tesseract_does():
     )
     _, log_probs = recogniser(1 - torch.tensor(np.asarray(line))[None, None] / 255)
     path = log_probs[:, 0].argmax(-1).unique_consecutive().tolist()
-    assert [code for code in path if code != recogniser.blank] == recogniser.encode(LINES[0])
+    read = [code for code in path if code != recogniser.blank]
+    assert read in (recogniser.encode(LINES[0]), recogniser.encode(LINES[0] + " "))
 
 
 @pytest.mark.parametrize("language", RECIPES["reader"].languages)

@@ -26,7 +26,7 @@ class NetworkRecipe:
     scale: int = 2
     patches: int = 120_000
     epochs: int = 5
-    learning_rate: float = 0.03
+    learning_rate: float = 0.01
     natural: bool = False
     """Learn from a folder of photographs, not from text."""
 
@@ -35,14 +35,12 @@ MLP_LAYERS = ((10, 10), (10, 50), (50, 50), (50, 100), (50, 150), (100, 150), (1
 CONVNET_MAPS = (2, 4, 8, 12, 16, 20, 24, 28, 32, 40)
 
 NETWORKS = {
-    **{
-        f"mlp-{a}-{b}": NetworkRecipe(partial(Mlp, a, b), learning_rate=0.01) for a, b in MLP_LAYERS
-    },
+    **{f"mlp-{a}-{b}": NetworkRecipe(partial(Mlp, a, b)) for a, b in MLP_LAYERS},
     **{f"cnn-{maps}": NetworkRecipe(partial(ConvNet, maps)) for maps in CONVNET_MAPS},
     "cnn-dense": NetworkRecipe(partial(ConvNet, 20, dense=True), learning_rate=0.002),
     **{
         f"natural-{side}": NetworkRecipe(
-            partial(ConvNet, 20, side=side), patches=182_000, epochs=4, natural=True
+            partial(ConvNet, 20, side=side, gain=12), patches=182_000, epochs=8, natural=True
         )
         for side in (7, 9)
     },

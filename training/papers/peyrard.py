@@ -22,7 +22,7 @@ _DETAIL_UNIT = 100 / 255
 _BATCH = 64
 
 
-def _weights(*shape: int, fan_in: int) -> nn.Parameter:
+def _weights(*shape: int, fan_in: float) -> nn.Parameter:
     return nn.Parameter(torch.randn(shape) * fan_in**-0.5)
 
 
@@ -52,9 +52,15 @@ class Mlp(nn.Module):
 
 
 class ConvNet(nn.Module):
-    """C1 has `maps` maps. C2 has two for each of those, and one for each pair of them."""
+    """C1 has `maps` maps. C2 has two for each of those, and one for each pair of them.
 
-    def __init__(self, maps: int, scale: int = 2, side: int = 9, dense: bool = False) -> None:
+    `gain` scales the first weights. Unless patches reach the bends of tanh from the start,
+    training lingers at a linear filter.
+    """
+
+    def __init__(
+        self, maps: int, scale: int = 2, side: int = 9, dense: bool = False, gain: float = 2
+    ) -> None:
         super().__init__()
         self.maps, self.scale, self.side, self.dense = maps, scale, side, dense
         self.outputs = maps * (maps + 3) // 2
@@ -65,11 +71,11 @@ class ConvNet(nn.Module):
             torch.cat([kernel.diagonal(), kernel[:, -1], kernel[i, j], kernel[j, i]])
         )
         self.c1_taps, self.c2_taps = nn.Buffer(_taps(side, side - 4)), nn.Buffer(_taps(5, 3))
-        self.c1 = _weights(maps, (side - 4) ** 2, fan_in=(side - 4) ** 2)
+        self.c1 = _weights(maps, (side - 4) ** 2, fan_in=((side - 4) / gain) ** 2)
         self.c2 = _weights(maps, maps + 1, 9, fan_in=18)
         fan_in = 9 * self.outputs if dense else 9
         self.neurons = _weights(self.outputs, fan_in, fan_in=fan_in)
-        self.biases = nn.ParameterList(torch.zeros(n, 1) for n in (maps, *[self.outputs] * 2))
+        self.biases = nn.ParameterList(torch.randn(n, 1) / 2 for n in (maps, *[self.outputs] * 2))
         self.output = nn.Linear(self.outputs, scale**2)
 
     def forward(self, patches: Tensor) -> Tensor:
