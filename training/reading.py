@@ -16,7 +16,7 @@ _ROW_WIDTH = 420
 _MOST_ROWS = 10
 _GAP = 10
 _BLOCK = 12
-_UNTAMED = 0.85  # the share of blocks whose gradient is left as it is
+_UNTAMED = 0.95  # the share of blocks whose gradient is left as it is
 _OUTSIDE = -10.0
 _UNREADABLE = 1.0  # loss for each character at which even the target is no lesson
 
@@ -112,11 +112,13 @@ def reading_losses(
     lengths = torch.tensor([len(row.labels) for row in rows], device=target.device)
     frames = lengths.new_tensor([min(len(row.columns) + 5, _ROW_WIDTH) // 3 for row in rows])
     gain = rng.uniform(1, 1.2)  # Tesseract stretches each line's contrast
+    sharpening = rng.uniform(0.2, 0.5)  # and Leptonica's `pixScale` sharpens what it scales
 
     def read(ink: Tensor) -> tuple[Tensor, Tensor]:
         stacked = _clipped(ink * gain).reshape(1, 1, -1, width)
         lines = functional.grid_sample(stacked, grid[None], align_corners=False)
         lines = lines.view(len(rows), 1, recogniser.height, _ROW_WIDTH)
+        lines = _clipped(lines + sharpening * (lines - functional.avg_pool2d(lines, 5, 1, 2)))
         if lines.requires_grad:
             lines.register_hook(_tame)
         features, log_probs = recogniser(lines)

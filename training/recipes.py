@@ -23,9 +23,9 @@ class Recipe:
     learning_rate: float = 1.6e-3
     decay_share: float = 0.8  # the rate is constant, then falls to zero over this share
     pixels_only_steps: int = 600  # the recogniser's gradient is noise until letters form
-    reading_pull: float = 4.0  # the recogniser's gradient against the pixel loss's
+    reading_pull: float = 14.0  # the recogniser's gradient against the pixel loss's
     ctc_weight: float = 1.0
-    state_weight: float = 300.0
+    state_weight: float = 15.0
     seed: int = 0
 
 
