@@ -60,6 +60,15 @@ def test_rotate_pages_works_at_75_dpi(ocr, degrees):
     assert result.text.count("harbour office") == 3
 
 
+@pytest.mark.parametrize("rasterizer", ["pypdfium", "ghostscript"])
+def test_rotate_pages_adds_to_a_pages_own_rotation(ocr, rasterizer):
+    page = Page().draw(scan().rotate(180)).set(Rotate=90)
+    result = ocr(page, rotate_pages=True, rasterizer=rasterizer)
+    with pikepdf.open(result.pdf) as pdf:
+        assert pdf.pages[0].Rotate == 180
+    result.assert_on_ink(lambda x, y: ((1 - x) * 230.4, y * 144))
+
+
 @given(st.integers(0, 3), st.floats(-5, 5))
 def test_any_turn_is_recovered(quarters, tilt):
     before = scan(150)

@@ -1,20 +1,19 @@
 """OCRmyPDF's own Tesseract engine, with a second reading."""
 
-from copy import deepcopy
 from pathlib import Path
 from time import monotonic
 
-from ocrmypdf import BoundingBox, OcrClass, OcrElement, OcrOptions
+from ocrmypdf import OcrElement, OcrOptions
 from ocrmypdf.builtin_plugins.tesseract_ocr import TesseractOcrEngine
 from ocrmypdf.exceptions import BadArgsError
-from ocrmypdf.hocrtransform import HocrParser
 from PIL import Image, PngImagePlugin
 
 from ocrmypdf_textsr.host import report
 from ocrmypdf_textsr.host.fallback import or_else
+from ocrmypdf_textsr.host.orientation import OrientingEngine
+from ocrmypdf_textsr.host.reading import read_lines, read_tree
 from ocrmypdf_textsr.reread.revise import page_text, revise
 
-_UNIFORM_BLOCK = 6
 _MODES_WITHOUT_OCR = (0, 2)
 
 
@@ -29,18 +28,7 @@ def _open(path: Path) -> Image.Image:
         return image.copy()
 
 
-def read_tree(image: Path, options: OcrOptions) -> tuple[OcrElement, str]:
-    """Tesseract's reading and its plain text. The tree is empty if it gave up on the image."""
-    hocr, text = image.with_suffix(".textsr.hocr"), image.with_suffix(".textsr.txt")
-    TesseractOcrEngine.generate_hocr(image, hocr, text, options)
-    if hocr.stat().st_size:
-        return HocrParser(hocr).parse(), text.read_text(encoding="utf-8")
-    with Image.open(image) as opened:
-        box, dpi = BoundingBox(0, 0, *opened.size), opened.info["dpi"][0]
-    return OcrElement(OcrClass.PAGE, box, dpi=dpi), text.read_text(encoding="utf-8")
-
-
-class RereadingEngine(TesseractOcrEngine):
+class RereadingEngine(OrientingEngine):
     @staticmethod
     def supports_generate_ocr() -> bool:
         return True
@@ -55,12 +43,7 @@ class RereadingEngine(TesseractOcrEngine):
 
         def read(sheet: Image.Image) -> OcrElement:
             path = gentle.with_suffix(".sheet.png")
-            sheet.save(path, dpi=(page.dpi or 300,) * 2, compress_level=0)
-            # `options.tesseract` lives in `extra_attrs`, which other pages share.
-            own = options.model_copy(update={"extra_attrs": deepcopy(options.extra_attrs)})
-            own.tesseract.pagesegmode = _UNIFORM_BLOCK
-            own.tesseract.timeout = max(deadline - monotonic(), 1e-3)
-            reading, _ = read_tree(path, own)
+            reading = read_lines(sheet, path, options, deadline - monotonic())
             if monotonic() > deadline:
                 raise TimeoutError("--tesseract-timeout ran out")
             return reading

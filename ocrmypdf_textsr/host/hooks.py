@@ -1,12 +1,16 @@
 """The hooks that OCRmyPDF calls."""
 
+from __future__ import annotations
+
 import argparse
 from collections.abc import Generator
 from pathlib import Path
 
 from ocrmypdf import OcrEngine, OcrOptions, PageContext, PdfContext, hookimpl
+from ocrmypdf.builtin_plugins import pypdfium
+from ocrmypdf.builtin_plugins.tesseract_ocr import TesseractOcrEngine
 from ocrmypdf.exceptions import BadArgsError
-from ocrmypdf.helpers import available_cpu_count
+from ocrmypdf.helpers import Resolution, available_cpu_count
 from ocrmypdf.pdfinfo import PdfInfo
 from PIL import Image
 
@@ -14,7 +18,13 @@ from ocrmypdf_textsr.host import report
 from ocrmypdf_textsr.host.engine import gentle_view_path, rereading
 from ocrmypdf_textsr.host.fallback import or_else
 from ocrmypdf_textsr.host.image_input import admit_image
-from ocrmypdf_textsr.host.page import PageFilter, retagged, write_preview
+from ocrmypdf_textsr.host.orientation import (
+    OrientingEngine,
+    has_own_rotation,
+    turned,
+    write_preview,
+)
+from ocrmypdf_textsr.host.page import PageFilter, retagged
 from ocrmypdf_textsr.host.settings import Settings, add_arguments
 from ocrmypdf_textsr.host.visible import enlarge_visible
 from ocrmypdf_textsr.model import Model, ModelError, find_model, load_model
@@ -59,9 +69,26 @@ def validate(pdfinfo: PdfInfo, options: OcrOptions) -> None:
 
 @hookimpl(tryfirst=True)
 def rasterize_pdf_page(
-    input_file: Path, output_file: Path, raster_device: str, pageno: int, options: OcrOptions | None
+    input_file: Path,
+    output_file: Path,
+    raster_device: str,
+    raster_dpi: Resolution[float],
+    pageno: int,
+    page_dpi: Resolution[float] | None,
+    rotation: int | None,
+    filter_vector: bool,
+    stop_on_soft_error: bool,
+    options: OcrOptions | None,
+    use_cropbox: bool,
 ) -> Path | None:
-    """Draw the preview that `--rotate-pages` judges. All other rasters stay OCRmyPDF's."""
+    """Serve `--rotate-pages`: draw its preview, and turn a page that already has a /Rotate."""
+    if rotation and has_own_rotation(input_file, pageno - 1):
+        # OCRmyPDF's PDFium rasteriser would put the correction in its place, not add to it.
+        unturned = pypdfium.rasterize_pdf_page(
+            *(input_file, output_file, raster_device, raster_dpi, pageno, page_dpi, 0),
+            *(filter_vector, stop_on_soft_error, options, use_cropbox),
+        )
+        return turned(unturned, rotation) if unturned else None
     if raster_device == "jpeggray" and options and _does_ocr(options):
         with or_else(f"page {pageno} gets ordinary orientation detection"):
             when = Settings.of(options).when
@@ -97,8 +124,12 @@ def filter_ocr_image(
 @hookimpl(wrapper=True)
 def get_ocr_engine(options: OcrOptions | None) -> Generator[None, OcrEngine, OcrEngine]:
     engine = yield
-    wanted = options and Settings.of(options).reread and _does_ocr(options)
-    return rereading(engine, options) if options and wanted else engine
+    if not (options and _does_ocr(options)):
+        return engine
+    if Settings.of(options).reread:
+        return rereading(engine, options)
+    orients = options.rotate_pages and type(engine) is TesseractOcrEngine
+    return OrientingEngine() if orients else engine
 
 
 @hookimpl(wrapper=True)

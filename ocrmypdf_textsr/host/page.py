@@ -1,7 +1,6 @@
 """One page's way from OCRmyPDF's raster to the image that Tesseract reads."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from ocrmypdf import OcrOptions, PageContext
@@ -43,18 +42,6 @@ def retagged(raster: Image.Image, plans: list[Plan]) -> Image.Image:
     if len(plans) != 1 or plans[0].dpi_correction == 1:
         return raster
     return _tagged(raster.copy(), raster.info["dpi"][0], plans[0])
-
-
-def write_preview(pdf: Path, index: int, target: Path, model: Model, when: When) -> bool:
-    """Save the page large enough for orientation detection, if its text is small."""
-    with open_drawing(pdf, index) as drawing:
-        if not (small := _small(planned(drawing, when))):
-            return False
-        dpi = max(scan.dpi * plan.zoom for scan, plan in small)
-        size = capped_size(*np.multiply(drawing.size, dpi / 72))
-        image = compose(drawing, small, model, Frame(drawing.size), size)
-    image.save(target, "JPEG", quality=90, dpi=(_SHARP_DPI, _SHARP_DPI))
-    return True
 
 
 @dataclass(frozen=True)
