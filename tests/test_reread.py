@@ -28,8 +28,10 @@ def reading(*found):
     ]
 
 
-def outcome(*readings):
-    return " ".join(filter(None, (text_of(verdict.chosen) for verdict in vote(list(readings)))))
+def outcome(*readings, familiar=frozenset()):
+    return " ".join(
+        filter(None, (text_of(verdict.chosen) for verdict in vote(list(readings), familiar)))
+    )
 
 
 def test_two_views_outvote_one_and_may_split_a_word():
@@ -40,6 +42,12 @@ def test_two_views_outvote_one_and_may_split_a_word():
 
 def test_junk_that_no_other_view_sees_is_dropped():
     assert outcome(reading(("ee", 0, 20, 0.2), ("sum", 40, 70, 0.7)), [], []) == "sum"
+
+
+def test_the_pages_own_words_tip_the_vote_but_its_numbers_do_not():
+    first = reading(("Lisbou", 0, 50, 0.8), ("4327", 60, 90, 0.8))
+    other = reading(("Lisbon", 0, 50, 0.7), ("4827", 60, 90, 0.7))
+    assert outcome(first, other, familiar={"lisbon", "4827"}) == "Lisbon 4327"
 
 
 def test_a_missed_word_needs_firm_support():

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from ocrmypdf import Baseline, OcrClass, OcrElement
 from PIL import Image
 
-from ocrmypdf_textsr.reread.doubts import box_of, find_doubts
+from ocrmypdf_textsr.reread.doubts import box_of, find_doubts, is_unsure
 from ocrmypdf_textsr.reread.sheets import Reading, View, read_again
 from ocrmypdf_textsr.reread.vote import Verdict, around, text_of, vote
+from ocrmypdf_textsr.scoring import words
 
 
 def _replace(line: OcrElement, old: Reading, verdicts: list[Verdict]) -> None:
@@ -59,9 +60,10 @@ def revise(
     """Improve `page`, the reading of `image`, with the help of a plainly interpolated twin."""
     doubts = find_doubts(page, image)
     views = [View(gentle), View(Image.blend(image, gentle, 0.4), 1.15)]
+    familiar = set(words(text_of([word for word in page.words if not is_unsure(word)])))
     everything = []
     for doubt, readings in zip(doubts, read_again(doubts, views, read), strict=True):
-        verdicts = vote([doubt.words, *readings])
+        verdicts = vote([doubt.words, *readings], familiar)
         if doubt.line:
             _replace(doubt.line, doubt.words, verdicts)
         else:

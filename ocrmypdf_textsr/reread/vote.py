@@ -1,7 +1,7 @@
 """Choose among several readings of one strip, a word or a few at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
 from ocrmypdf import BoundingBox
@@ -11,10 +11,11 @@ from ocrmypdf_textsr.reread.sheets import Reading
 from ocrmypdf_textsr.scoring import words
 
 _CORE = 0.2  # a word's box less this share at each end: neighbours' boxes often overlap
-_SHARPNESS = 3
-_SILENCE = 0.03  # the weight of a view that sees no word there
-_JUNK = 0.06  # the least support on which a word that was read stays
-_RECOVERED = 0.7  # the least on which a word that was not is added
+_SHARPNESS = 6  # one sure view counts for more than two unsure ones
+_SILENCE = 0.3  # the confidence of a view that sees no word there
+_JUNK = 0.65  # the least support on which a word stays if only one view reads it so
+_RECOVERED = 0.8  # the least on which a word that the first reading missed is added
+_FAMILIAR = 0.25  # added for a word that the page surely has elsewhere; never for a number
 
 
 @dataclass(frozen=True)
@@ -67,27 +68,28 @@ def segments(readings: list[Reading]) -> Iterator[list[Reading]]:
         yield [[r[n] for v, n in sorted(group) if v == view] for view, r in enumerate(readings)]
 
 
-def _weight(reading: Reading) -> float:
+def _confidence(reading: Reading) -> float:
     if not reading:
         return _SILENCE
     letters = sum(len(word.text) for word in reading)
-    confidence = sum((word.confidence or 0) * len(word.text) for word in reading) / letters
-    return float(confidence**_SHARPNESS)
+    return sum((word.confidence or 0) * len(word.text) for word in reading) / letters
 
 
-def _choose(readings: list[Reading]) -> Reading:
+def _choose(readings: list[Reading], familiar: Set[str]) -> Reading:
     camps: dict[tuple[str, ...], list[Reading]] = defaultdict(list)
     for reading in readings:
         camps[tuple(words(text_of(reading)))].append(reading)
-    camp = max(camps.values(), key=lambda camp: sum(map(_weight, camp)))
-    support = sum(map(_weight, camp))
-    if not readings[0] and support < _RECOVERED:
-        return []
-    if len(camp) == 1 and support < _JUNK:
-        return []
-    return max(camp, key=_weight)
+
+    def support(text: tuple[str, ...]) -> float:
+        known = bool(text) and all(len(w) > 2 and w.isalpha() and w in familiar for w in text)
+        votes = sum(_confidence(reading) ** _SHARPNESS for reading in camps[text])
+        return float(votes ** (1 / _SHARPNESS)) + _FAMILIAR * known
+
+    best = max(camps, key=support)
+    least = _JUNK * (len(camps[best]) == 1) if readings[0] else _RECOVERED
+    return max(camps[best], key=_confidence) if support(best) >= least else []
 
 
-def vote(readings: list[Reading]) -> list[Verdict]:
+def vote(readings: list[Reading], familiar: Set[str] = frozenset()) -> list[Verdict]:
     """The best-supported words: each view adds more to its text the surer Tesseract is of it."""
-    return [Verdict(segment, _choose(segment)) for segment in segments(readings)]
+    return [Verdict(segment, _choose(segment, familiar)) for segment in segments(readings)]
