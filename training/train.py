@@ -12,44 +12,37 @@ import cv2
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from tqdm import tqdm
 
 from training.data.library import Library
 from training.data.patches import Patch, cut_patch
 from training.export import export_int8
+from training.losses import pull_on
 from training.network import CONTRACT, Reader
-from training.reading import reading_losses
 from training.recipes import Recipe
 from training.recogniser import Recogniser
 
 _SAVE_EVERY = 100
 _WARM_UP = 50
-_STRAY_INK = 4.0
 _EXPORT_BATCHES = 24
-
-
-def _pixel_loss(enlarged: Tensor, target: Tensor) -> Tensor:
-    """The mean of each patch's RMS error, so that hopeless patches do not outvote the rest."""
-    error = enlarged - target
-    # Whiter than white is no error on paper, nor blacker than black in ink.
-    counts = (error > 0) & (target < 0.98) | (error < 0) & (target > 0.02)
-    # What is left of a rule or a speck, away from any text, gets read as a word.
-    near = functional.max_pool2d(functional.max_pool2d(target, 4), 3, 1, 1) > 0.1
-    weights = functional.interpolate(torch.where(near, 1.0, _STRAY_INK), scale_factor=4)
-    return ((error.square() * counts * weights).mean((1, 2, 3)) + 1e-4).sqrt().mean()
-
-
-def _direction(loss: Tensor, enlarged: Tensor) -> Tensor:
-    """The loss's gradient at the output, at unit length: losses then mix in a known ratio."""
-    [gradient] = torch.autograd.grad(loss, enlarged)
-    return functional.normalize(gradient.flatten(), dim=0).view(gradient.shape)
 
 
 def _has_bfloat16(device: torch.device) -> bool:
     """Where a processor only emulates it, it is ten times slower than float32."""
     return device.type != "cpu" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def draw(
+    rng: np.random.Generator, recipe: Recipe, library: Library, grey_only: bool = False
+) -> tuple[str, list[Patch]]:
+    """One batch, and its language."""
+    language = str(rng.choice(list(recipe.languages), p=list(recipe.languages.values())))
+    share = recipe.scanned_share if library.scanned.get(language) else 0
+    return language, [
+        cut_patch(rng, library.choose(rng, language, scanned), scanned, grey_only)
+        for scanned in (rng.random(recipe.patches) < share).tolist()
+    ]
 
 
 class Trainer:
@@ -93,7 +86,11 @@ class Trainer:
         network = Reader(*self.recipe.widths)
         network.load_state_dict(self.average.module.state_dict())
         rng = np.random.default_rng(self.recipe.seed)
-        inks = [patch.ink for _ in range(_EXPORT_BATCHES) for patch in self._draw(rng)[1]]
+        inks = [
+            patch.ink
+            for _ in range(_EXPORT_BATCHES)
+            for patch in draw(rng, self.recipe, self.library)[1]
+        ]
         provenance = {"recipe": asdict(self.recipe), "cpu_seconds": round(self.cpu_seconds)}
         error = export_int8(network, inks, model, {**CONTRACT, "training": provenance})
         torch.save(network.half().state_dict(), weights)
@@ -113,37 +110,22 @@ class Trainer:
         torch.save(state, self.checkpoint.with_suffix(".partial"))
         self.checkpoint.with_suffix(".partial").replace(self.checkpoint)
 
-    def _draw(self, rng: np.random.Generator) -> tuple[str, list[Patch]]:
-        recipe = self.recipe
-        language = str(rng.choice(list(recipe.languages), p=list(recipe.languages.values())))
-        share = recipe.scanned_share if self.library.scanned.get(language) else 0
-        return language, [
-            cut_patch(rng, self.library.choose(rng, language, scanned), scanned)
-            for scanned in (rng.random(recipe.patches) < share).tolist()
-        ]
-
     def _batch(
         self, network: Reader, step: int, index: int
     ) -> tuple[tuple[Tensor, ...], list[float]]:
         """One batch's gradients, and its pixel, CTC and state losses."""
         recipe = self.recipe
         rng = np.random.default_rng([recipe.seed, step, index])
-        language, patches = self._draw(rng)
+        language, patches = draw(rng, self.recipe, self.library)
         ink = torch.from_numpy(np.stack([p.ink for p in patches]))[:, None].to(self.device)
-        target = torch.from_numpy(np.stack([p.target for p in patches]))[:, None].to(self.device)
 
         with torch.autocast(self.device.type, torch.bfloat16, _has_bfloat16(self.device)):
             enlarged = network(ink).float()
-            losses = [_pixel_loss(enlarged, target), ink.new_zeros(()), ink.new_zeros(())]
-            if step >= recipe.pixels_only_steps:
-                recogniser = self.recognisers[language]
-                losses[1:] = reading_losses(rng, recogniser, patches, enlarged, target)
-        pull = _direction(losses[0], enlarged)
-        reading = recipe.ctc_weight * losses[1] + recipe.state_weight * losses[2]
-        if reading.requires_grad:
-            pull += recipe.reading_pull * _direction(reading, enlarged)
+            reads = step >= recipe.pixels_only_steps
+            recogniser = self.recognisers[language] if reads else None
+            pull, losses = pull_on(enlarged, patches, recogniser, recipe, rng)
         gradients = torch.autograd.grad(enlarged, list(network.parameters()), pull)
-        return gradients, [loss.item() for loss in losses]
+        return gradients, losses
 
     def _rate(self) -> float:
         recipe = self.recipe

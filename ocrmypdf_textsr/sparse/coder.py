@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 from ocrmypdf_textsr.paper import Ink
-from ocrmypdf_textsr.resampling import rescaled
+from ocrmypdf_textsr.resampling import Interpolation, rescaled
 from ocrmypdf_textsr.sparse.dictionaries import Coding, Dictionaries
 from ocrmypdf_textsr.sparse.lasso import Lasso, Matrix
 
@@ -115,6 +115,8 @@ class SparseCoder:
         with self._one_thread():
             result = _averaged(self._details(signals) + means, smooth.shape, coding)
         result = result[inset:-inset, inset:-inset]
+        if coding.strength < 1:
+            result += (Interpolation(self.scale)(ink) - result) * np.float32(1 - coding.strength)
         for _ in range(coding.projections):
             result = result + rescaled(ink - rescaled(result, 1 / self.scale), self.scale)
         return _bilateral(result, coding.smoothing) if coding.smoothing else result

@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Self
 
@@ -40,6 +40,8 @@ class Coding:
     projections: int = 10
     smoothing: float = 0.1
     """The bilateral filter's width in ink; 0 for none."""
+    strength: float = 1
+    """The share of the coded image in the result. The rest is Lanczos interpolation."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Dictionaries:
             raise ValueError("its arrays do not fit its patch size")
         if not all(np.isfinite(array).all() for array in arrays):
             raise ValueError("it holds values that are not finite")
-        if not (coding.penalty > 0 and coding.smoothing >= 0 and coding.flat >= 0):
+        if not (coding.penalty > 0 and all(value >= 0 for value in astuple(coding))):
             raise ValueError("its penalty must be positive, and no other setting negative")
         if coding.stride > coding.side:
             raise ValueError("its stride is longer than its patches")

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from ocrmypdf_textsr.paper import Ink
 from ocrmypdf_textsr.sparse.dictionaries import Coding
+from training.atoms import tuned_for_reading
 from training.data.library import Library, image_files
 from training.data.patches import SCALE, cut_patch
 from training.export import export
@@ -53,13 +54,15 @@ DICTIONARIES = {
     "clustered": SparseRecipe(),
     "clustered-nearest": SparseRecipe(Coding(candidates=1)),
     "sparse": SparseRecipe(
-        Coding(SCALE, 12, 6, 0.08, 10, candidates=1, flat=0.3, projections=0, smoothing=0),
+        Coding(
+            SCALE, 12, 6, 0.08, 10, candidates=1, flat=0.3, projections=0, smoothing=0, strength=0.2
+        ),
         patches=500_000,
         atoms=64,
         least_cluster=0.0007,
         damaged=True,
         refit=True,
-        contrast=1.3,
+        reading_steps=1500,
     ),
 }
 
@@ -113,4 +116,7 @@ def train_dictionaries(recipe: SparseRecipe, path: Path, library: Library | None
     low, high = walha.edge_patches(rng, pairs, recipe.coding, each)
     chosen = rng.permutation(len(low))[: recipe.patches]
     with threadpool_limits(1):
-        walha.learn(rng, low[chosen], high[chosen], recipe).save(path)
+        dictionaries = walha.learn(rng, low[chosen], high[chosen], recipe)
+        if library and recipe.reading_steps:
+            dictionaries = tuned_for_reading(rng, dictionaries, library, recipe.reading_steps)
+    dictionaries.save(path)

@@ -31,8 +31,8 @@ class SparseRecipe:
     joint_penalty: float = 0.4
     refit: bool = False
     """Fit the high atoms to the codes that the low atoms alone give, as they must in use."""
-    contrast: float = 1
-    """Gain on the high atoms. Least squares gives softer strokes than Tesseract reads best."""
+    reading_steps: int = 0
+    """Then train the high atoms through Tesseract's recogniser for this many batches."""
 
 
 def edge_patches(
@@ -93,7 +93,7 @@ def coupled_dictionary(
     if recipe.refit:
         codes = Lasso(low_atoms, recipe.coding.penalty)(low, recipe.coding.iterations)
         high_atoms = _fitted(codes, high, high_atoms)
-    return low_atoms, high_atoms * np.float32(recipe.contrast)
+    return low_atoms, high_atoms
 
 
 def learn(

@@ -1,0 +1,50 @@
+"""Mix the pixel loss with the losses through Tesseract's recogniser."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from training.data.patches import Patch
+from training.reading import reading_losses
+from training.recipes import Recipe
+from training.recogniser import Recogniser
+
+_STRAY_INK = 4.0
+
+
+def _pixel_loss(enlarged: Tensor, target: Tensor) -> Tensor:
+    """The mean of each patch's RMS error, so that hopeless patches do not outvote the rest."""
+    error = enlarged - target
+    # Whiter than white is no error on paper, nor blacker than black in ink.
+    counts = (error > 0) & (target < 0.98) | (error < 0) & (target > 0.02)
+    # What is left of a rule or a speck, away from any text, gets read as a word.
+    near = functional.max_pool2d(functional.max_pool2d(target, 4), 3, 1, 1) > 0.1
+    weights = functional.interpolate(torch.where(near, 1.0, _STRAY_INK), scale_factor=4)
+    return ((error.square() * counts * weights).mean((1, 2, 3)) + 1e-4).sqrt().mean()
+
+
+def _direction(loss: Tensor, enlarged: Tensor) -> Tensor:
+    """The loss's gradient at the output, at unit length: losses then mix in a known ratio."""
+    [gradient] = torch.autograd.grad(loss, enlarged)
+    return functional.normalize(gradient.flatten(), dim=0).view(gradient.shape)
+
+
+def pull_on(
+    enlarged: Tensor,
+    patches: list[Patch],
+    recogniser: Recogniser | None,
+    recipe: Recipe,
+    rng: np.random.Generator,
+) -> tuple[Tensor, list[float]]:
+    """The gradient at a model's output, and the pixel, CTC and state losses behind it."""
+    target = torch.from_numpy(np.stack([patch.target for patch in patches]))[:, None].to(enlarged)
+    pixel = _pixel_loss(enlarged, target)
+    ctc = state = enlarged.new_zeros(())
+    if recogniser:
+        ctc, state = reading_losses(rng, recogniser, patches, enlarged, target)
+    pull = _direction(pixel, enlarged)
+    reading = recipe.ctc_weight * ctc + recipe.state_weight * state
+    if reading.requires_grad:
+        pull += recipe.reading_pull * _direction(reading, enlarged)
+    return pull, [loss.item() for loss in (pixel, ctc, state)]
