@@ -9,7 +9,7 @@ from ocrmypdf_textsr.paper import Grey
 
 When = Literal["auto", "always", "never"]
 
-TARGET_HEIGHT = 18.0
+TARGET_HEIGHT = 15.0
 """The x-height in pixels that Tesseract is given."""
 
 _LEAST_ZOOM, _MOST_ZOOM = 1.5, 4.5

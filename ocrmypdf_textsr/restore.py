@@ -8,6 +8,7 @@ from PIL import Image
 from ocrmypdf_textsr.model import Model
 from ocrmypdf_textsr.paper import Grey, to_ink
 from ocrmypdf_textsr.planning import TARGET_HEIGHT, Plan
+from ocrmypdf_textsr.tempering import tempered
 from ocrmypdf_textsr.tiles import run_on_marks
 
 MAX_SIDE = 32_767
@@ -35,4 +36,4 @@ def restore(grey: Grey, plan: Plan, model: Model, size: tuple[int, int]) -> Imag
         coarse = capped_size(*np.divide(grey.shape[::-1], plan.stretch))
         grey = np.asarray(Image.fromarray(grey).resize(coarse, Image.Resampling.LANCZOS))
     ink = to_ink(grey, (plan.text_height or TARGET_HEIGHT) / plan.stretch)
-    return Image.fromarray(run_on_marks(model, ink)).resize(size, Image.Resampling.BICUBIC)
+    return tempered(run_on_marks(model, ink), ink).resize(size, Image.Resampling.BICUBIC)

@@ -23,6 +23,7 @@ from ocrmypdf_textsr.planning import When
 from ocrmypdf_textsr.restore import capped_size
 
 _OURS = b"textsr"
+_LARGER = 1.25  # the detector needs larger letters than the recogniser
 _CELL, _REACH = 64, 5  # the sample reaches this many cells from its middle one
 _SURE_WORD = 0.8
 _LEAST_LETTERS, _LEAST_RATIO = 20, 3
@@ -34,7 +35,7 @@ def write_preview(pdf: Path, index: int, target: Path, model: Model, when: When)
     with open_drawing(pdf, index) as drawing:
         if not (small := [(scan, plan) for scan, plan in planned(drawing, when) if plan.enlarges]):
             return False
-        dpi = max(scan.dpi * plan.zoom for scan, plan in small)
+        dpi = _LARGER * max(scan.dpi * plan.zoom for scan, plan in small)
         size = capped_size(*np.multiply(drawing.size, dpi / 72))
         image = compose(drawing, small, model, Frame(drawing.size), size)
     image.save(target, "JPEG", quality=90, dpi=(300, 300), comment=_OURS)

@@ -55,7 +55,7 @@ DICTIONARIES = {
     "clustered-nearest": SparseRecipe(Coding(candidates=1)),
     "sparse": SparseRecipe(
         Coding(
-            SCALE, 12, 6, 0.08, 10, candidates=1, flat=0.3, projections=0, smoothing=0, strength=0.2
+            SCALE, 12, 6, 0.08, 10, candidates=1, flat=0.3, projections=0, smoothing=0, strength=0.3
         ),
         patches=500_000,
         atoms=64,
