@@ -62,10 +62,9 @@ def test_text_height_decides_when_the_dpi_lies(ocr):
 
 
 def test_tesseract_is_told_a_believable_dpi(ocr):
-    fine = scan(300)
-    page = Page(*fine.size).draw(fine)
-    assert 220 < float(ocr(page, plugins=MEASURING).text.split()[2]) < 340
-    ocr(page).assert_on_ink(lambda x, y: (x * fine.width, (1 - y) * fine.height), within=14)
+    page = Page(57.6, 36).draw(scan(75))  # it claims 300 dpi
+    assert 180 < float(ocr(page, plugins=MEASURING).text.split()[2]) < 300
+    ocr(page).assert_on_ink(lambda x, y: (x * 57.6, (1 - y) * 36), within=1)
 
 
 @pytest.mark.parametrize("model", ["sparse", "peyrard-mlp", "peyrard-cnn"])

@@ -24,7 +24,7 @@ from ocrmypdf_textsr.host.orientation import (
     turned,
     write_preview,
 )
-from ocrmypdf_textsr.host.page import PageFilter, retagged
+from ocrmypdf_textsr.host.page import PageFilter
 from ocrmypdf_textsr.host.settings import Settings, add_arguments
 from ocrmypdf_textsr.host.visible import enlarge_visible
 from ocrmypdf_textsr.model import Model, ModelError, find_model, load_model
@@ -116,7 +116,7 @@ def filter_ocr_image(
         report.note(page.work_folder, page.pageno, action=action, scans=scans)
         for gentle in views[1:]:
             gentle.save(gentle_view_path(page.work_folder, page.pageno), compress_level=0)
-        return views[0] if views else retagged(raster, plans)
+        return views[0] if views else filtered
     report.note(page.work_folder, page.pageno, action="failed", cause=causes[0])
     return filtered
 

@@ -37,13 +37,6 @@ def _tagged(image: Image.Image, dpi: float, plan: Plan) -> Image.Image:
     return image
 
 
-def retagged(raster: Image.Image, plans: list[Plan]) -> Image.Image:
-    """`raster` itself, unless its text shows that its dpi cannot be true."""
-    if len(plans) != 1 or plans[0].dpi_correction == 1:
-        return raster
-    return _tagged(raster.copy(), raster.info["dpi"][0], plans[0])
-
-
 @dataclass(frozen=True)
 class PageFilter:
     page: PageContext
