@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from ocrmypdf_textsr.model import Model
-from ocrmypdf_textsr.paper import Grey, to_ink
+from ocrmypdf_textsr.paper import Grey, to_grey, to_ink
 from ocrmypdf_textsr.planning import TARGET_HEIGHT, Plan
 from ocrmypdf_textsr.tempering import tempered
 from ocrmypdf_textsr.tiles import run_on_marks
@@ -36,4 +36,6 @@ def restore(grey: Grey, plan: Plan, model: Model, size: tuple[int, int]) -> Imag
         coarse = capped_size(*np.divide(grey.shape[::-1], plan.stretch))
         grey = np.asarray(Image.fromarray(grey).resize(coarse, Image.Resampling.LANCZOS))
     ink = to_ink(grey, (plan.text_height or TARGET_HEIGHT) / plan.stretch)
-    return tempered(run_on_marks(model, ink), ink).resize(size, Image.Resampling.BICUBIC)
+    scan, enlarged = to_grey(ink), run_on_marks(model, ink)
+    del ink  # four bytes a pixel, just when memory peaks
+    return tempered(enlarged, scan).resize(size, Image.Resampling.BICUBIC)
