@@ -30,5 +30,5 @@ def tempered(enlarged: Grey, scan: Grey) -> Image.Image:
         rows, box = slice(top * scale, bottom * scale), (0, top, width, bottom)
         band = Image.fromarray(enlarged[rows])
         soft = support.resize(band.size, Image.Resampling.LANCZOS, box)
-        enlarged[rows] = Image.blend(band, soft, _SHARE)
+        enlarged[rows] = np.asarray(Image.blend(band, soft, _SHARE))
     return Image.fromarray(enlarged)
