@@ -3,6 +3,9 @@
 import hashlib
 import json
 import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -15,7 +18,6 @@ from ocrmypdf_textsr.host import engine
 from ocrmypdf_textsr.model import find_model
 from ocrmypdf_textsr.reread.vote import text_of, vote
 from ocrmypdf_textsr.scoring import words
-from tests.conftest import command
 from tests.pages import HEIGHT, TEXT, WIDTH, Page, centre_of, joined, scan
 from tests.test_plugin import MEASURING
 
@@ -152,7 +154,10 @@ def test_the_report_covers_every_page_with_processes_and_no_output(tmp_path):
     options = ["--textsr-reread", "--textsr-report", tmp_path / "r.json", "--skip-text", "-j2"]
     options += ["--no-use-threads", "--output-type", "none", "--sidecar", "-"]
     pdf = joined(pages, tmp_path / "in.pdf")
-    done = command("ocrmypdf", "--plugin", "ocrmypdf_textsr", *options, pdf, os.devnull)
+    # Under `python -m`, OCRmyPDF 17.7's worker processes fail with or without a plugin.
+    script = Path(sys.executable).with_name("ocrmypdf")
+    arguments = [script, "--plugin", "ocrmypdf_textsr", *options, pdf, os.devnull]
+    done = subprocess.run(arguments, capture_output=True, text=True)
     assert done.stdout.count("seventeen crates") == 2, done.stderr
     report = json.loads((tmp_path / "r.json").read_text())
     digest = hashlib.sha256(find_model("reader").read_bytes()).hexdigest()
