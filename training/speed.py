@@ -11,6 +11,7 @@ from pathlib import Path
 
 import img2pdf
 import numpy as np
+import psutil
 from PIL import Image
 
 from ocrmypdf_textsr import enlarge
@@ -18,12 +19,8 @@ from ocrmypdf_textsr.batch.options import Options
 from ocrmypdf_textsr.batch.records import Records
 from training.data.render import render_sheet
 
-_MEASURED = """
-import atexit, resource, runpy, sys
-atexit.register(lambda: print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024))
-runpy.run_module(sys.argv.pop(1), run_name="__main__")
-"""
 _PLUGIN = "--plugin ocrmypdf_textsr"
+_SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 _FINISHED_FILES = 100_000
 
 
@@ -45,10 +42,12 @@ def _run(command: str) -> None:
     """Print the command's seconds, and the peak memory of its own process."""
     began = time.monotonic()
     arguments = command.replace("textsr ", "ocrmypdf_textsr ", command.startswith("textsr")).split()
-    done = subprocess.run([sys.executable, "-c", _MEASURED, *arguments], capture_output=True)
-    if done.returncode:
-        raise SystemExit(done.stderr.decode())
-    megabytes = int(done.stdout.split()[-1])
+    process, megabytes = psutil.Popen([sys.executable, "-m", *arguments], **_SILENT), 0
+    while process.poll() is None:
+        megabytes = max(megabytes, process.memory_info().rss >> 20)
+        time.sleep(0.01)
+    if process.returncode:
+        raise SystemExit(f"'{command}' exited with {process.returncode}")
     print(f"| `{command}` | {time.monotonic() - began:.1f} | {megabytes} |", flush=True)
 
 
