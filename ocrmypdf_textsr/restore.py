@@ -17,6 +17,8 @@ MAX_SIDE = 32_767
 MAX_PIXELS = 160_000_000
 """The most that a page is enlarged to: an A0 sheet at 300 dpi fits."""
 
+_BAND = 1024
+
 
 def capped_size(
     width: float, height: float, max_pixels: float = MAX_PIXELS, max_side: int = MAX_SIDE
@@ -25,6 +27,16 @@ def capped_size(
     shrink = min(1, max_side / max(width, height), math.sqrt(max_pixels / (width * height)))
     whole = round if shrink == 1 else math.floor
     return max(1, whole(width * shrink)), max(1, whole(height * shrink))
+
+
+def _resized(image: Image.Image, size: tuple[int, int]) -> Image.Image:
+    """In bands, because Pillow would keep a third image of the whole page between its passes."""
+    result, step = Image.new("L", size), image.height / size[1]
+    for top in range(0, size[1], _BAND):
+        bottom = min(top + _BAND, size[1])
+        box = (0, top * step, image.width, min(bottom * step, image.height))
+        result.paste(image.resize((size[0], bottom - top), Image.Resampling.BICUBIC, box), (0, top))
+    return result
 
 
 def restore(grey: Grey, plan: Plan, model: Model, size: tuple[int, int]) -> Image.Image:
@@ -38,4 +50,4 @@ def restore(grey: Grey, plan: Plan, model: Model, size: tuple[int, int]) -> Imag
     ink = to_ink(grey, (plan.text_height or TARGET_HEIGHT) / plan.stretch)
     scan, enlarged = to_grey(ink), run_on_marks(model, ink)
     del ink  # four bytes a pixel, just when memory peaks
-    return tempered(enlarged, scan).resize(size, Image.Resampling.BICUBIC)
+    return _resized(tempered(enlarged, scan), size)

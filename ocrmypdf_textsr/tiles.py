@@ -25,15 +25,17 @@ def _cuts(length: int, tile: int, model: Model) -> Iterator[tuple[slice, slice, 
         yield slice(first, stop + halo), kept, slice(start * scale, stop * scale)
 
 
-def run_tiled(model: Model, ink: Ink, tile: int | None = None) -> Grey:
-    """The same pixels as one run over all of `ink` would give."""
-    padded = np.pad(ink, [(0, -side % model.alignment) for side in ink.shape])
-    result = np.empty([side * model.scale for side in padded.shape], np.uint8)
-    cuts = (list(_cuts(side, tile or model.tile, model)) for side in padded.shape)
+def run_tiled(model: Model, ink: Ink, tile: int | None = None, out: Grey | None = None) -> Grey:
+    """The same pixels as one run over all of `ink` would give, in `out` if it is given."""
+    step = model.alignment
+    result = np.empty([side * model.scale for side in ink.shape], np.uint8) if out is None else out
+    cuts = (list(_cuts(side + -side % step, tile or model.tile, model)) for side in ink.shape)
     for rows, columns in product(*cuts):
         read, kept, written = zip(rows, columns, strict=True)
-        result[written] = to_grey(model(np.ascontiguousarray(padded[read]))[kept])
-    return result[: ink.shape[0] * model.scale, : ink.shape[1] * model.scale]
+        piece = np.pad(ink[read], [(0, -side % step) for side in ink[read].shape])
+        height, width = result[written].shape
+        result[written] = to_grey(model(np.ascontiguousarray(piece))[kept][:height, :width])
+    return result
 
 
 def run_on_marks(model: Model, ink: Ink) -> Grey:
@@ -46,5 +48,5 @@ def run_on_marks(model: Model, ink: Ink) -> Grey:
             tuple(slice(span.start * side, span.stop * side) for span in block)
             for side in (_CELL, _CELL * scale)
         )
-        result[enlarged] = run_tiled(model, ink[area])
+        run_tiled(model, ink[area], out=result[enlarged])
     return result
