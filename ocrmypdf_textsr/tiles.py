@@ -11,6 +11,7 @@ from ocrmypdf_textsr.paper import Grey, Ink, pool, spread, to_grey
 
 _CELL = 8
 _FAINTEST_MARK = 0.2
+_POSTER = 6_000_000  # pixels from which memory matters more than the cost of more halos
 
 
 def _cuts(length: int, tile: int, model: Model) -> Iterator[tuple[slice, slice, slice]]:
@@ -40,7 +41,7 @@ def run_tiled(model: Model, ink: Ink, tile: int | None = None, out: Grey | None 
 
 def run_on_marks(model: Model, ink: Ink) -> Grey:
     """Enlarge each marked block of a page onto white."""
-    scale = model.scale
+    scale, tile = model.scale, model.tile if ink.size < _POSTER else model.tile * 2 // 3
     result = np.full([side * scale for side in ink.shape], 255, np.uint8)
     marked = spread(pool(ink, _CELL, np.maximum) > _FAINTEST_MARK, 1, np.maximum)
     for block in marked_blocks(marked):
@@ -48,5 +49,5 @@ def run_on_marks(model: Model, ink: Ink) -> Grey:
             tuple(slice(span.start * side, span.stop * side) for span in block)
             for side in (_CELL, _CELL * scale)
         )
-        run_tiled(model, ink[area], out=result[enlarged])
+        run_tiled(model, ink[area], tile, result[enlarged])
     return result
