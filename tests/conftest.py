@@ -17,7 +17,8 @@ from ocrmypdf_textsr.scoring import errors
 from ocrmypdf_textsr.tools.cli import app
 from tests.pages import TEXT, Page, centre_of, scan
 
-os.environ["OMP_THREAD_LIMIT"] = "1"
+# Both: with only the limit, torch shares out work to threads that never start.
+os.environ["OMP_THREAD_LIMIT"] = os.environ["OMP_NUM_THREADS"] = "1"
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
