@@ -16,7 +16,7 @@ from ocrmypdf_textsr.host.compose import Frame, compose
 from ocrmypdf_textsr.host.drawing import open_drawing
 from ocrmypdf_textsr.host.fallback import or_else
 from ocrmypdf_textsr.host.reading import read_lines
-from ocrmypdf_textsr.host.scans import planned
+from ocrmypdf_textsr.host.scans import planned, to_enlarge
 from ocrmypdf_textsr.model import Model
 from ocrmypdf_textsr.paper import pool, spread
 from ocrmypdf_textsr.planning import When
@@ -33,7 +33,7 @@ _CONFIRMED = 15.0  # just above OCRmyPDF's default `--rotate-pages-threshold`
 def write_preview(pdf: Path, index: int, target: Path, model: Model, when: When) -> bool:
     """Save the page large enough for orientation detection, if its text is small."""
     with open_drawing(pdf, index) as drawing:
-        if not (small := [(scan, plan) for scan, plan in planned(drawing, when) if plan.enlarges]):
+        if not (small := to_enlarge(planned(drawing, when))):
             return False
         dpi = _LARGER * max(scan.dpi * plan.zoom for scan, plan in small)
         size = capped_size(*np.multiply(drawing.size, dpi / 72))

@@ -10,7 +10,7 @@ from ocrmypdf_textsr.host.alignment import turn_between
 from ocrmypdf_textsr.host.compose import Box, Frame, compose
 from ocrmypdf_textsr.host.drawing import Drawing, open_drawing
 from ocrmypdf_textsr.host.geometry import scaling
-from ocrmypdf_textsr.host.scans import Scan, planned
+from ocrmypdf_textsr.host.scans import Scan, planned, to_enlarge
 from ocrmypdf_textsr.model import Model, log
 from ocrmypdf_textsr.planning import Plan, When
 from ocrmypdf_textsr.restore import MAX_PIXELS, MAX_SIDE, capped_size, restore
@@ -25,10 +25,6 @@ def size_within_limits(options: OcrOptions, width: float, height: float) -> tupl
     side = tesseract.downsample_above if tesseract.downsample_large_images else MAX_SIDE
     pixels = min(MAX_PIXELS, (megapixels or MAX_PIXELS) * 1e6)
     return capped_size(width, height, pixels, min(side, MAX_SIDE))
-
-
-def _small(scans: list[tuple[Scan, Plan]]) -> list[tuple[Scan, Plan]]:
-    return [(scan, plan) for scan, plan in scans if plan.enlarges]
 
 
 def _tagged(image: Image.Image, dpi: float, plan: Plan) -> Image.Image:
@@ -78,13 +74,13 @@ class PageFilter:
         self, drawing: Drawing, scans: list[tuple[Scan, Plan]], raster: Image.Image, retouched: bool
     ) -> list[Image.Image]:
         page, info = self.page, self.page.pageinfo
-        if not (small := _small(scans)):
+        if not (small := to_enlarge(scans)):
             return []
         frame = None if retouched else self._frame(drawing, raster, small[-1][0].dpi)
         if frame is None:
             return self._from_raster(raster, *scans[-1]) if scans[-1][1].enlarges else []
         if round(frame.degrees / 90) % 4:
-            small = _small(planned(drawing, self.when, info, frame.degrees)) or small
+            small = to_enlarge(planned(drawing, self.when, info, frame.degrees)) or small
 
         dpi = max(scan.dpi * plan.zoom for scan, plan in small)
         if len(small) < len(scans) or info.has_vector or (page.options.force_ocr and drawing.text):

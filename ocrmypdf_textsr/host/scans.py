@@ -148,3 +148,7 @@ def planned(
     """Each scan, and what it needs."""
     scans, user_unit = find_scans(drawing, degrees, info), float(info.userunit) if info else 1
     return [(s, make_plan(s.grey, s.dpi / user_unit, when)) for s in scans]
+
+
+def to_enlarge(scans: list[tuple[Scan, Plan]]) -> list[tuple[Scan, Plan]]:
+    return [(scan, plan) for scan, plan in scans if plan.enlarges]

@@ -13,7 +13,7 @@ from PIL import Image
 
 from ocrmypdf_textsr.host.drawing import Drawing, drawings
 from ocrmypdf_textsr.host.geometry import inverse, pitch, scaling
-from ocrmypdf_textsr.host.scans import planned
+from ocrmypdf_textsr.host.scans import planned, to_enlarge
 from ocrmypdf_textsr.look import with_look_of
 from ocrmypdf_textsr.model import Model
 from ocrmypdf_textsr.planning import When
@@ -24,9 +24,7 @@ _LOSSY = {Name.DCTDecode, Name.JPXDecode}
 
 def _enlarged(drawing: Drawing, model: Model, when: When) -> Iterator[tuple[bytes, Image.Image]]:
     """Each image's stored bytes, and its enlargement in its own orientation."""
-    for scan, plan in planned(drawing, when):
-        if not plan.enlarges:
-            continue
+    for scan, plan in to_enlarge(planned(drawing, when)):
         size = capped_size(*np.multiply(scan.grey.shape[::-1], max(1, model.scale / plan.stretch)))
         text = restore(scan.grey, plan, model, size)
         to_text = scaling(*np.divide(size, scan.grey.shape[::-1])) @ inverse(scan.to_page)
