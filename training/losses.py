@@ -1,4 +1,4 @@
-"""Mix the pixel loss with the losses through Tesseract's recogniser."""
+"""Mix the pixel loss with the loss through Tesseract's recogniser."""
 
 import numpy as np
 import torch
@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from training.data.patches import Patch
-from training.reading import reading_losses
+from training.reading import reading_loss
 from training.recipes import Recipe
 from training.recogniser import Recogniser
 
@@ -37,14 +37,13 @@ def pull_on(
     recipe: Recipe,
     rng: np.random.Generator,
 ) -> tuple[Tensor, list[float]]:
-    """The gradient at a model's output, and the pixel, CTC and state losses behind it."""
+    """The gradient at a model's output, and the pixel and CTC losses behind it."""
     target = torch.from_numpy(np.stack([patch.target for patch in patches]))[:, None].to(enlarged)
     pixel = _pixel_loss(enlarged, target)
-    ctc = state = enlarged.new_zeros(())
+    ctc = enlarged.new_zeros(())
     if recogniser:
-        ctc, state = reading_losses(rng, recogniser, patches, enlarged, target)
+        ctc = reading_loss(rng, recogniser, patches, enlarged, target)
     pull = _direction(pixel, enlarged)
-    reading = recipe.ctc_weight * ctc + recipe.state_weight * state
-    if reading.requires_grad:
-        pull += recipe.reading_pull * _direction(reading, enlarged)
-    return pull, [loss.item() for loss in (pixel, ctc, state)]
+    if ctc.requires_grad:
+        pull += recipe.reading_pull * _direction(ctc, enlarged)
+    return pull, [pixel.item(), ctc.item()]

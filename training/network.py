@@ -1,4 +1,4 @@
-"""The reader network: residual blocks at the scan's resolution, around a branch at half of it."""
+"""The reader network: residual blocks at the scan's resolution, at half and at a quarter of it."""
 
 import torch
 from torch import Tensor, nn
@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from training.data.patches import SCALE
 
-CONTRACT = {"scale": SCALE, "halo": 24, "alignment": 2, "tile": 768}
+CONTRACT = {"scale": SCALE, "halo": 40, "alignment": 4, "tile": 768}
 """What the model file states about itself; see `ocrmypdf_textsr.model.Model`."""
 
 
@@ -21,47 +21,52 @@ class Conv(nn.Module):
         stride: int = 1,
         dilation: int = 1,
         gain: float = 1,
+        rows: int | None = None,
     ):
         super().__init__()
-        self.size, self.stride, self.dilation = size, stride, dilation
-        fan_in = inputs * size * size
+        self.shape, self.stride, self.dilation = (rows or size, size), stride, dilation
+        fan_in = inputs * self.shape[0] * size
         self.weight = nn.Parameter(torch.randn(outputs, fan_in) * gain * fan_in**-0.5)
         self.bias = nn.Parameter(torch.zeros(outputs))
 
     def forward(self, x: Tensor) -> Tensor:
-        kernels = self.weight.unflatten(1, (self.size, self.size, -1)).permute(0, 3, 1, 2)
-        padding = (self.size - self.stride) // 2 * self.dilation
+        kernels = self.weight.unflatten(1, (*self.shape, -1)).permute(0, 3, 1, 2)
+        padding = [(side - self.stride) // 2 * self.dilation for side in self.shape]
         return functional.conv2d(x, kernels, self.bias, self.stride, padding, self.dilation)
 
 
 class Block(nn.Module):
-    def __init__(self, width: int, dilation: int = 1) -> None:
+    def __init__(self, width: int, dilation: int = 1, rows: int = 3) -> None:
         super().__init__()
-        self.first = Conv(width, width, 3, dilation=dilation, gain=1.4)
-        self.second = Conv(width, width, 3, gain=0.2)
+        self.first = Conv(width, width, 3, dilation=dilation, gain=1.4, rows=rows)
+        self.second = Conv(width, width, 3, gain=0.2, rows=rows)
 
     def forward(self, x: Tensor) -> Tensor:
         residual: Tensor = self.second(self.first(x).relu_())
         return x + residual
 
 
+def _detour(outer: int, inner: int, *blocks: Block, gain: float) -> nn.Sequential:
+    """Down to half the resolution, through `blocks`, and up again."""
+    down, up = Conv(outer, inner, 2, stride=2), Conv(inner, 4 * outer, 1, gain=gain)
+    return nn.Sequential(down, *blocks, up, nn.PixelShuffle(2))
+
+
 class Reader(nn.Module):
     """Maps (n, 1, y, x) ink to clean ink `SCALE` times as large, to be clipped to 0..1."""
 
-    def __init__(self, fine: int, coarse: int) -> None:
+    def __init__(self, fine: int, coarse: int, line: int, decoders: int) -> None:
         super().__init__()
         self.stem = Conv(1, fine, 5, gain=1.5)
         self.encode = nn.Sequential(Block(fine), Block(fine))
-        self.context = nn.Sequential(
-            Conv(fine, coarse, 2, stride=2),
-            Block(coarse),
-            Block(coarse, dilation=2),
-            Conv(coarse, 4 * fine, 1, gain=0.2),
-            nn.PixelShuffle(2),
-        )
-        self.decode = nn.Sequential(Block(fine), Block(fine))
+        self.context = _detour(fine, coarse, Block(coarse), Block(coarse, dilation=2), gain=0.2)
+        # A cell here is about a letter wide, so these look along the line only.
+        self.line = _detour(coarse, line, Block(line, rows=1), Block(line, rows=1), gain=0)
+        self.decode = nn.Sequential(*(Block(fine) for _ in range(decoders)))
         self.head = Conv(fine, SCALE**2, 3, gain=0.1)
 
     def forward(self, ink: Tensor) -> Tensor:
         maps = self.encode(self.stem(ink).contiguous(memory_format=torch.channels_last))
-        return functional.pixel_shuffle(self.head(self.decode(maps + self.context(maps))), SCALE)
+        letters = self.context[:2](maps)
+        maps = maps + self.context[2:](letters + self.line(letters))
+        return functional.pixel_shuffle(self.head(self.decode(maps)), SCALE)

@@ -1,7 +1,6 @@
 """Make low-resolution PDFs with known text, for choosing checkpoints and for reports."""
 
 import io
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from PIL import Image, ImageFilter
 from training.data import fonts
 from training.data.library import Scans, image_files
 from training.data.render import render_sheet
+from training.data.scans import transcription
 
 CASES = {
     "grey60": (60, 60),
@@ -60,12 +60,8 @@ def _real(language: str, folder: Path) -> Iterator[tuple[str, Image.Image, float
         page = Image.open(path)
         if "dpi" not in page.info:
             raise SystemExit(f"{path} does not state its resolution")
-        transcription = path.resolve().with_suffix(".lines.json")
-        if transcription.exists():
-            text = "\n".join(line["text"] for line in json.loads(transcription.read_bytes()))
-        else:
-            text = pytesseract.image_to_string(page, language).replace("\f", "")
-        yield f"{path.stem}.{language}", page, float(page.info["dpi"][0]), text
+        text = "\n".join(transcription(path)) or pytesseract.image_to_string(page, language)
+        yield f"{path.stem}.{language}", page, float(page.info["dpi"][0]), text.replace("\f", "")
 
 
 def write_pages(folder: Path, generated: int, scans: Scans) -> None:

@@ -59,8 +59,9 @@ def _pack(rng: np.random.Generator, patches: list[Patch], recogniser: Recogniser
         above = n * len(patch.target)
         for run in (run for line in patch.lines for run in _runs(line, recogniser)):
             height = run.bottom - run.top
-            top = run.top - rng.uniform(0.04, 0.18) * height
-            bottom = run.bottom + rng.uniform(0.04, 0.18) * height
+            # Tesseract pads a line by four pixels, and skew or a speck makes its box taller.
+            over, under = (rng.uniform(0.06, 0.17, 2) + rng.exponential(0.03, 2)) * height
+            top, bottom = run.top - over, run.bottom + under
             step = (bottom - top) / recogniser.height
             xs = np.arange(run.left - 0.07 * height, run.right + 0.07 * height, step)
             if len(xs) + _GAP > _ROW_WIDTH:
@@ -91,17 +92,17 @@ def _clipped(ink: Tensor) -> Tensor:
     return clipped + through
 
 
-def reading_losses(
+def reading_loss(
     rng: np.random.Generator,
     recogniser: Recogniser,
     patches: list[Patch],
     enlarged: Tensor,
     target: Tensor,
-) -> tuple[Tensor, Tensor]:
-    """CTC loss for each character, and the distance from the recogniser's state on the target."""
+) -> Tensor:
+    """The CTC loss for each character."""
     rows = _pack(rng, patches, recogniser)
     if not rows:
-        return enlarged.new_zeros(()), enlarged.new_zeros(())
+        return enlarged.new_zeros(())
     padded = [row.columns + [(_OUTSIDE, 0, 0)] * (_ROW_WIDTH - len(row.columns)) for row in rows]
     x, top, bottom = torch.from_numpy(np.array(padded, np.float32)).to(target)[:, None].unbind(-1)
     down = ((torch.arange(recogniser.height).to(target) + 0.5) / recogniser.height)[:, None]
@@ -111,23 +112,20 @@ def reading_losses(
     labels = torch.tensor([label for row in rows for label in row.labels], device=target.device)
     lengths = torch.tensor([len(row.labels) for row in rows], device=target.device)
     frames = lengths.new_tensor([min(len(row.columns) + 5, _ROW_WIDTH) // 3 for row in rows])
-    gain = rng.uniform(1, 1.2)  # Tesseract stretches each line's contrast
+    gain = rng.uniform(1, 1.25)  # Tesseract stretches each line's contrast
     sharpening = rng.uniform(0.2, 0.5)  # and Leptonica's `pixScale` sharpens what it scales
 
-    def read(ink: Tensor) -> tuple[Tensor, Tensor]:
+    def read(ink: Tensor) -> Tensor:
         stacked = _clipped(ink * gain).reshape(1, 1, -1, width)
         lines = functional.grid_sample(stacked, grid[None], align_corners=False)
         lines = lines.view(len(rows), 1, recogniser.height, _ROW_WIDTH)
         lines = _clipped(lines + sharpening * (lines - functional.avg_pool2d(lines, 5, 1, 2)))
         if lines.requires_grad:
             lines.register_hook(_tame)
-        features, log_probs = recogniser(lines)
-        return features, functional.ctc_loss(
-            log_probs, labels, frames, lengths, recogniser.blank, "none", zero_infinity=True
+        return functional.ctc_loss(
+            recogniser(lines), labels, frames, lengths, recogniser.blank, "none", zero_infinity=True
         )
 
     with torch.no_grad():
-        wanted_features, floor = read(target)
-    features, loss = read(enlarged)
-    readable = floor < _UNREADABLE * lengths
-    return (loss * readable).sum() / lengths.sum(), functional.mse_loss(features, wanted_features)
+        readable = read(target) < _UNREADABLE * lengths
+    return (read(enlarged) * readable).sum() / lengths.sum()

@@ -19,19 +19,23 @@ class Recipe:
     sheets: int = 8000
     languages: dict[str, float] = field(default_factory=_languages)
     scanned_share: float = 0.4  # of the patches, in a language that has real scans
-    widths: tuple[int, int] = (32, 64)
+    widths: tuple[int, int, int] = (32, 64, 128)  # maps at full, half and quarter resolution
+    decoders: int = 1  # blocks at full resolution after the coarser ones
     learning_rate: float = 1.6e-3
     decay_share: float = 0.8  # the rate is constant, then falls to zero over this share
     pixels_only_steps: int = 600  # the recogniser's gradient is noise until letters form
-    reading_pull: float = 14.0  # the recogniser's gradient against the pixel loss's
-    ctc_weight: float = 1.0
-    state_weight: float = 15.0
+    reading_pull: float = 40.0  # the recogniser's gradient against the pixel loss's
     seed: int = 0
 
 
 RECIPES = {
     "reader": Recipe(),
     "tiny": Recipe(
-        steps=12, sheets=4, languages={"eng": 1}, widths=(16, 16), patches=2, pixels_only_steps=8
+        steps=12,
+        sheets=4,
+        languages={"eng": 1},
+        widths=(16, 16, 16),
+        patches=2,
+        pixels_only_steps=8,
     ),
 }

@@ -52,7 +52,7 @@ class Trainer:
         self.recipe, self.library, self.device = recipe, library, torch.device(device)
         self.checkpoint = folder / "checkpoint.pt"
         torch.manual_seed(recipe.seed)
-        self.network = Reader(*recipe.widths).to(device)
+        self.network = Reader(*recipe.widths, recipe.decoders).to(device)
         self.average = AveragedModel(self.network, multi_avg_fn=get_ema_multi_avg_fn(0.995))
         self.recognisers = {code: Recogniser(code).to(device) for code in recipe.languages}
         self.weights = list(self.network.parameters())
@@ -76,14 +76,16 @@ class Trainer:
                 optimiser.load_state_dict(state)
 
     def start_from(self, weights: Path) -> None:
-        """Begin a new run from weights that an earlier one published."""
+        """Begin a new run from weights that an earlier one published. Blocks may be added."""
         if self.step == 0:
-            self.network.load_state_dict(torch.load(weights, map_location=self.device))
+            earlier = torch.load(weights, map_location=self.device)
+            if extra := self.network.load_state_dict(earlier, strict=False).unexpected_keys:
+                raise SystemExit(f"{weights} holds {extra[0]}: raise the recipe's decoders")
             self.lagging = deepcopy(self.network)
 
     def publish(self, model: Path, weights: Path) -> float:
         """Write the ONNX model, and the weights to train further from; return int8's error."""
-        network = Reader(*self.recipe.widths)
+        network = Reader(*self.recipe.widths, self.recipe.decoders)
         network.load_state_dict(self.average.module.state_dict())
         rng = np.random.default_rng(self.recipe.seed)
         inks = [
@@ -113,7 +115,7 @@ class Trainer:
     def _batch(
         self, network: Reader, step: int, index: int
     ) -> tuple[tuple[Tensor, ...], list[float]]:
-        """One batch's gradients, and its pixel, CTC and state losses."""
+        """One batch's gradients, and its pixel and CTC losses."""
         recipe = self.recipe
         rng = np.random.default_rng([recipe.seed, step, index])
         language, patches = draw(rng, self.recipe, self.library)
@@ -162,6 +164,6 @@ class Trainer:
                 if self.step % _SAVE_EVERY == 0 or self.step == recipe.steps:
                     self.cpu_seconds += time.process_time() - clock
                     self._save()
-                    report = "step {}: pixel {:.5f}, CTC {:.4f}, state {:.5f}"
+                    report = "step {}: pixel {:.5f}, CTC {:.4f}"
                     steps.write(report.format(self.step, *np.mean(recent, 0)))
                     recent, clock = [], time.process_time()

@@ -9,7 +9,7 @@ from ocrmypdf_textsr.paper import MAX_INK, Ink, to_ink
 from training.data import damage
 from training.data.scene import Scene, dress
 from training.data.sheet import Sheet, Word
-from training.data.texture import Field, log_uniform, resize, warp
+from training.data.texture import Field, log_uniform, noise, resize, warp
 
 SCALE = 3
 SHAPE = (48, 128)
@@ -73,6 +73,14 @@ def _crop(
     return np.clip(resize(window, _FINE, method) / 255, 0, 1), _moved(sheet.lines, matrix)
 
 
+def _bent(rng: np.random.Generator, light: Field, x_height: float) -> Field:
+    """Make each letter differ a little, so that no font or scan can be learnt by heart."""
+    reach, grain = rng.uniform(0.01, 0.045) * x_height, rng.uniform(0.5, 1.2) * x_height
+    y, x = (axis + noise(rng, _FINE, grain) * reach for axis in np.indices(_FINE, np.float32))
+    bent = cv2.remap(light, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(bent, np.float32)
+
+
 def _skew(rng: np.random.Generator, scene: Scene) -> None:
     matrix = cv2.getRotationMatrix2D((_FINE[1] / 2, _FINE[0] / 2), rng.normal(0, 1.2), 1)
     scene.printed, scene.target = (
@@ -100,6 +108,8 @@ def cut_patch(
     if not scanned and rng.random() < 0.05:  # a headline above smaller text
         x_height = log_uniform(rng, 10, 36)
     light, lines = _crop(rng, sheet, x_height * SCALE)
+    if rng.random() < 0.5:
+        light = _bent(rng, light, x_height * SCALE)
 
     scene = Scene(1 - light, 1 - light, lines, x_height * SCALE)
     if scanned:

@@ -35,6 +35,16 @@ def _wear(rng: np.random.Generator, scene: Scene) -> None:
     scene.printed *= np.minimum(1, soft * 10)
 
 
+def _smudge(rng: np.random.Generator, scene: Scene) -> None:
+    """A cloth ribbon or soft paper: grainy strokes in a haze that fills some of their counters."""
+    shape, size = scene.printed.shape, scene.x_height
+    haze = blur(scene.printed, rng.uniform(0.07, 0.18) * size) * rng.uniform(0.6, 1.7)
+    haze *= np.clip(1 + noise(rng, shape, rng.uniform(0.4, 1.2) * size) * 0.35, 0, 2)
+    grain = noise(rng, shape, rng.uniform(0.1, 0.35) * size) * rng.uniform(0.05, 0.22)
+    ink = 1 - (1 - scene.printed * rng.uniform(0.45, 0.9)) * (1 - np.minimum(haze, 0.9))
+    scene.printed = np.clip(ink * (1 + grain), 0, 1).astype(np.float32)
+
+
 def _band(rng: np.random.Generator, scene: Scene) -> tuple[slice, slice]:
     """An area that covers whole lines, and begins at a word or at the edge."""
     first, last = sorted(rng.integers(len(scene.lines), size=2))
@@ -147,6 +157,8 @@ def dress(rng: np.random.Generator, scene: Scene) -> None:
         _thin_out(rng, scene)
     if rng.random() < 0.55:
         _wear(rng, scene)
+    if rng.random() < 0.22:
+        _smudge(rng, scene)
     if rng.random() < 0.25:  # an uneven ribbon
         fade = noise(rng, shape, rng.uniform(0.5, 3) * scene.x_height) * rng.uniform(0.05, 0.22)
         scene.printed *= np.clip(0.8 + fade, 0.25, 1)
