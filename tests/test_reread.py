@@ -7,18 +7,19 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pypdfium2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from ocrmypdf import BoundingBox, OcrClass, OcrElement
 from ocrmypdf.exceptions import BadArgsError
-from PIL import ImageDraw
+from PIL import Image, ImageDraw
 
 from ocrmypdf_textsr.host import engine
 from ocrmypdf_textsr.model import find_model
 from ocrmypdf_textsr.reread.vote import text_of, vote
 from ocrmypdf_textsr.scoring import words
-from tests.pages import HEIGHT, TEXT, WIDTH, Page, centre_of, joined, scan
+from tests.pages import HEIGHT, TEXT, WIDTH, Page, centre_of, font, joined, scan, sharp
 from tests.test_plugin import MEASURING
 
 
@@ -38,12 +39,12 @@ def outcome(*readings, familiar=frozenset()):
 
 def test_two_views_outvote_one_and_may_split_a_word():
     first = reading(("payto", 0, 50, 0.8), ("1O0", 60, 90, 0.5))
-    other = reading(("pay", 0, 28, 0.75), ("to", 33, 50, 0.75), ("100", 60, 90, 0.6))
+    other = reading(("pay", 0, 28, 0.85), ("to", 33, 50, 0.85), ("100", 60, 90, 0.6))
     assert outcome(first, other, other) == "pay to 100"
 
 
 def test_junk_that_no_other_view_sees_is_dropped():
-    assert outcome(reading(("ee", 0, 20, 0.2), ("sum", 40, 70, 0.7)), [], []) == "sum"
+    assert outcome(reading(("ee", 0, 20, 0.2), ("sum", 40, 70, 0.87)), [], []) == "sum"
 
 
 def test_the_pages_own_words_tip_the_vote_but_its_numbers_do_not():
@@ -97,6 +98,20 @@ def test_mistakes_are_mended_in_order_on_their_ink_and_reported(
     assert (first["text"], first["readings"][0], first["number"]) == ("4827", "4321", True)
     left, top, right, bottom = first["box"]
     assert ((left + right) / 2, (top + bottom) / 2) == pytest.approx(centre_of("4827"), abs=0.02)
+
+
+@pytest.mark.parametrize("degrees", [90, -90])
+def test_a_number_stamped_sideways_is_read_either_way(ocr, degrees):
+    stamp, sheet = Image.new("L", (800, 130), 255), sharp().copy()
+    ImageDraw.Draw(stamp).text((10, 5), "Folio 73920461", 0, font(12))
+    sheet.paste(stamp.rotate(degrees, expand=True), (1770, 200))
+    result = ocr(Page().draw(scan(100, page=sheet)), textsr_reread=True)
+    assert "Folio 73920461" in result.text
+    layer = pypdfium2.PdfDocument(result.pdf)[0].get_textpage()
+    start, count = layer.search("73920461").get_next()
+    first, last = layer.get_charbox(start), layer.get_charbox(start + count - 1)
+    assert (last[1] > first[1]) == (degrees > 0)
+    assert (first[0] + first[2]) / 2 == pytest.approx(1835 / sheet.width * WIDTH, abs=4)
 
 
 def test_configs_hold_for_the_second_reading(ocr, tmp_path):

@@ -14,6 +14,7 @@ from ocrmypdf_textsr.planning import TARGET_HEIGHT
 
 _SURE = 0.88
 _SURE_OF_NUMBER = 0.96
+_UPWARDS = 90
 _PADDING = 4
 _CELL = 2
 _UNREAD_HEIGHTS = (0.7 * TARGET_HEIGHT, 4 * TARGET_HEIGHT)
@@ -32,9 +33,13 @@ class Doubt:
     line: OcrElement | None = None
     """None for ink that the first reading missed."""
     words: list[OcrElement] = field(default_factory=list)
+    downwards: bool = False
+    """The strip runs down the page: `left` and `right` are rows, and `top` is its right edge."""
 
     def box(self, left: float, right: float) -> BoundingBox:
-        """The part of the strip between two places across the page."""
+        """The part of the strip between two places along it."""
+        if self.downwards:
+            return BoundingBox(self.top - self.height + _PADDING, left, self.top - _PADDING, right)
         top = self.top + self.slope * ((left + right) / 2 - self.left)
         return BoundingBox(left, top + _PADDING, right, top + self.height - _PADDING)
 
@@ -64,8 +69,12 @@ def _runs(words: list[OcrElement], height: float) -> Iterator[slice]:
 
 def _in_line(line: OcrElement) -> Iterator[Doubt]:
     box, words = box_of(line), sorted(line.children, key=lambda word: box_of(word).left)
+    if line.textangle == _UPWARDS and words and all(map(is_unsure, words)):
+        # Tesseract reads every sideways line upwards, and so a downward one upside down.
+        left, right, top = box.top - 2 * _PADDING, box.bottom + 2 * _PADDING, box.right + _PADDING
+        yield Doubt(left, right, top, box.width + 2 * _PADDING, 0, line, line.children, True)
     if line.textangle or line.baseline is None:
-        return  # sideways or vertical writing
+        return
     slope = line.baseline.slope
     height = max(box.height - abs(slope) * box.width, median(box_of(w).height for w in words))
     top = box.top - min(0, slope * box.width) - _PADDING

@@ -1,14 +1,17 @@
 """Put the outcome of a second reading into the page's tree of paragraphs, lines and words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 
 from ocrmypdf import Baseline, OcrClass, OcrElement
 from PIL import Image
 
-from ocrmypdf_textsr.reread.doubts import box_of, find_doubts, is_unsure
+from ocrmypdf_textsr.reread.doubts import Doubt, box_of, find_doubts, is_unsure
 from ocrmypdf_textsr.reread.sheets import Reading, View, read_again
-from ocrmypdf_textsr.reread.vote import Verdict, around, text_of, vote
+from ocrmypdf_textsr.reread.vote import Verdict, around, judge, text_of, vote
 from ocrmypdf_textsr.scoring import words
+
+_MUCH_DOUBT = 0.3  # of the length of the lines; past it, a second view costs more than it mends
+_DOWNWARDS = -90
 
 
 def _replace(line: OcrElement, old: Reading, verdicts: list[Verdict]) -> None:
@@ -51,6 +54,16 @@ def _add(page: OcrElement, verdicts: list[Verdict]) -> None:
     paragraph.children.insert(n + 1, line)
 
 
+def _turn(line: OcrElement, doubt: Doubt, readings: list[Reading], familiar: Set[str]) -> Verdict:
+    """Let a sideways line run downwards if it reads better that way."""
+    verdict = judge([doubt.words, *readings], familiar)
+    if not verdict.chosen and len(doubt.words) > 1:  # faint text is likelier than so much junk
+        return Verdict(verdict.readings, doubt.words)
+    if verdict.chosen is not doubt.words:
+        line.children, line.textangle = verdict.chosen, _DOWNWARDS
+    return verdict
+
+
 def revise(
     page: OcrElement,
     image: Image.Image,
@@ -59,10 +72,16 @@ def revise(
 ) -> list[Verdict]:
     """Improve `page`, the reading of `image`, with the help of a plainly interpolated twin."""
     doubts = find_doubts(page, image)
-    views = [View(gentle), View(Image.blend(image, gentle, 0.4), 1.15)]
+    views = [View(Image.blend(image, gentle, 0.4), 1.15)]
+    length = sum(box_of(line).width for line in page.lines)
+    if sum(doubt.right - doubt.left for doubt in doubts) < _MUCH_DOUBT * length:
+        views.append(View(image, 0.88))
     familiar = set(words(text_of([word for word in page.words if not is_unsure(word)])))
     everything = []
     for doubt, readings in zip(doubts, read_again(doubts, views, read), strict=True):
+        if doubt.line and doubt.downwards:
+            everything.append(_turn(doubt.line, doubt, readings, familiar))
+            continue
         verdicts = vote([doubt.words, *readings], familiar)
         if doubt.line:
             _replace(doubt.line, doubt.words, verdicts)

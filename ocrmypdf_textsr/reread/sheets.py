@@ -26,10 +26,11 @@ class View:
     def strip(self, doubt: Doubt) -> Image.Image:
         width = min(round((doubt.right - doubt.left) * self.stretch), MAX_SIDE - 2 * _GAP)
         step = 1 / self.stretch
+        across = (step, 0, doubt.left, doubt.slope * step, 1, doubt.top)
         return self.image.transform(
             (width, round(doubt.height)),
             Image.Transform.AFFINE,
-            (step, 0, doubt.left, doubt.slope * step, 1, doubt.top),
+            (0, -1, doubt.top, step, 0, doubt.left) if doubt.downwards else across,
             Image.Resampling.BILINEAR,
             fillcolor=255,
         )

@@ -3,19 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
+from functools import partial
 
 from ocrmypdf import BoundingBox
 
-from ocrmypdf_textsr.reread.doubts import box_of
+from ocrmypdf_textsr.reread.doubts import box_of, is_number
 from ocrmypdf_textsr.reread.sheets import Reading
 from ocrmypdf_textsr.scoring import words
 
 _CORE = 0.2  # a word's box less this share at each end: neighbours' boxes often overlap
-_SHARPNESS = 6  # one sure view counts for more than two unsure ones
-_SILENCE = 0.3  # the confidence of a view that sees no word there
-_JUNK = 0.65  # the least support on which a word stays if only one view reads it so
-_RECOVERED = 0.8  # the least on which a word that the first reading missed is added
-_FAMILIAR = 0.25  # added for a word that the page surely has elsewhere; never for a number
+_LEAST_ODDS = -0.7  # one chance in three
 
 
 @dataclass(frozen=True)
@@ -69,27 +66,37 @@ def segments(readings: list[Reading]) -> Iterator[list[Reading]]:
 
 
 def _confidence(reading: Reading) -> float:
-    if not reading:
-        return _SILENCE
     letters = sum(len(word.text) for word in reading)
     return sum((word.confidence or 0) * len(word.text) for word in reading) / letters
 
 
-def _choose(readings: list[Reading], familiar: Set[str]) -> Reading:
+def _log_odds(camp: list[Reading], readings: list[Reading], familiar: Set[str]) -> float:
+    """That the text on which `camp` agrees is right; a logistic fit on validation pages."""
+    text, sure = text_of(camp[0]), max(map(_confidence, camp))
+    is_familiar = {len(w) > 2 and w.isalpha() and w in familiar for w in words(text)} == {True}
+    return (
+        1.7 * sure
+        + 1.9 * sure**8
+        + 2.1 * len(camp) / len(readings)
+        + 0.5 * (camp[0] is readings[0])  # it had the whole line for context
+        + 1.7 * is_familiar  # the page surely has it elsewhere; never true of a number
+        + 0.7 * is_number(text)
+        - 3.7
+    )
+
+
+def judge(readings: list[Reading], familiar: Set[str]) -> Verdict:
+    """Choose the likeliest of these readings, or none if all are unlikely."""
     camps: dict[tuple[str, ...], list[Reading]] = defaultdict(list)
-    for reading in readings:
+    for reading in filter(None, readings):
         camps[tuple(words(text_of(reading)))].append(reading)
-
-    def support(text: tuple[str, ...]) -> float:
-        known = bool(text) and all(len(w) > 2 and w.isalpha() and w in familiar for w in text)
-        votes = sum(_confidence(reading) ** _SHARPNESS for reading in camps[text])
-        return float(votes ** (1 / _SHARPNESS)) + _FAMILIAR * known
-
-    best = max(camps, key=support)
-    least = _JUNK * (len(camps[best]) == 1) if readings[0] else _RECOVERED
-    return max(camps[best], key=_confidence) if support(best) >= least else []
+    odds = partial(_log_odds, readings=readings, familiar=familiar)
+    best = max(camps.values(), key=odds, default=[])
+    return Verdict(
+        readings, max(best, key=_confidence) if best and odds(best) > _LEAST_ODDS else []
+    )
 
 
 def vote(readings: list[Reading], familiar: Set[str] = frozenset()) -> list[Verdict]:
-    """The best-supported words: each view adds more to its text the surer Tesseract is of it."""
-    return [Verdict(segment, _choose(segment, familiar)) for segment in segments(readings)]
+    """A verdict for each stretch of the strip."""
+    return [judge(segment, familiar) for segment in segments(readings)]
