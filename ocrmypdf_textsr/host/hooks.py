@@ -82,13 +82,14 @@ def rasterize_pdf_page(
     use_cropbox: bool,
 ) -> Path | None:
     """Serve `--rotate-pages`: draw its preview, and turn a page that already has a /Rotate."""
-    if rotation and has_own_rotation(input_file, pageno - 1):
-        # OCRmyPDF's PDFium rasteriser would put the correction in its place, not add to it.
-        unturned = pypdfium.rasterize_pdf_page(
-            *(input_file, output_file, raster_device, raster_dpi, pageno, page_dpi, 0),
-            *(filter_vector, stop_on_soft_error, options, use_cropbox),
-        )
-        return turned(unturned, rotation) if unturned else None
+    with or_else(f"page {pageno} is turned in the ordinary way"):
+        if rotation and has_own_rotation(input_file, pageno - 1):
+            # OCRmyPDF's PDFium rasteriser would put the correction in its place, not add to it.
+            unturned = pypdfium.rasterize_pdf_page(
+                *(input_file, output_file, raster_device, raster_dpi, pageno, page_dpi, 0),
+                *(filter_vector, stop_on_soft_error, options, use_cropbox),
+            )
+            return turned(unturned, rotation) if unturned else None
     if raster_device == "jpeggray" and options and _does_ocr(options):
         with or_else(f"page {pageno} gets ordinary orientation detection"):
             when = Settings.of(options).when

@@ -76,8 +76,8 @@ def _reads_better_turned(preview: Path, degrees: int, options: OcrOptions) -> bo
         words = read_lines(image, path, options, seconds).words
         return sum(len(w.text) for w in words if (w.confidence or 0) > _SURE_WORD and w.text[2:])
 
-    turned = sure_letters(sample.rotate(degrees, expand=True))
-    return turned >= _LEAST_LETTERS and turned >= _LEAST_RATIO * sure_letters(sample)
+    letters = sure_letters(sample.rotate(degrees, expand=True))
+    return letters >= _LEAST_LETTERS and letters >= _LEAST_RATIO * sure_letters(sample)
 
 
 class OrientingEngine(TesseractOcrEngine):
