@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
+from ocrmypdf_textsr.bands import Band, in_bands
 from ocrmypdf_textsr.paper import pool, spread
 
 _CELL = 4
-_BAND = 512  # output rows worked on at once
 _FLAT = 150.0  # variance, in grey levels, under which the guide shows no text
 
 
@@ -23,20 +23,16 @@ def _sharpened(channel: Image.Image, text: Image.Image, small_text: Image.Image)
     covariance = _local_mean(light * guide) - _local_mean(light) * mean
     gain = covariance / (_local_mean(guide * guide) - mean * mean + _FLAT)
     gains = Image.fromarray(gain.clip(-1, 1))
+    extent = channel.width / _CELL, channel.height / _CELL
 
-    result = Image.new("L", text.size)
-    for top in range(0, text.height, _BAND):
-        bottom = min(top + _BAND, text.height)
-        size = (text.width, bottom - top)
-        box = np.array([0, top / text.height, 1, bottom / text.height]) * (channel.size * 2)
-        base, blurred = (
-            np.asarray(image.resize(size, Image.Resampling.BICUBIC, tuple(box)), np.float32)
-            for image in (channel, small_text)
+    def draw(band: Band) -> Image.Image:
+        base, sharp, blurred = (
+            np.asarray(band.of(x), np.float32) for x in (channel, text, small_text)
         )
-        local_gain = np.asarray(gains.resize(size, Image.Resampling.BILINEAR, tuple(box / _CELL)))
-        base += local_gain * (np.asarray(text.crop((0, top, text.width, bottom))) - blurred)
-        result.paste(Image.fromarray(base.round().clip(0, 255).astype(np.uint8)), (0, top))
-    return result
+        base += np.asarray(band.of(gains, Image.Resampling.BILINEAR, extent)) * (sharp - blurred)
+        return Image.fromarray(base.round().clip(0, 255).astype(np.uint8))
+
+    return in_bands(text.size, draw)
 
 
 def with_look_of(picture: Image.Image, text: Image.Image) -> Image.Image:

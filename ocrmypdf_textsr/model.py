@@ -46,6 +46,10 @@ class Model(Protocol):
     def tile(self) -> int:
         """The side of an input whose working memory is modest."""
 
+    @property
+    def is_gentle(self) -> bool:
+        """Whether it stays close to interpolation, keeping rules and leaving doubt visible."""
+
     def __call__(self, ink: Ink) -> Ink: ...
 
 

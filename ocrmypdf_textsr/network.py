@@ -17,6 +17,8 @@ onnxruntime.disable_telemetry_events()
 class Network:
     """A `Model` whose file states its own contract; see docs/models.md."""
 
+    is_gentle = False
+
     def __init__(self, path: Path, threads: int) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads

@@ -32,11 +32,13 @@ def pool(pixels: NDArray[_Level], size: int, pick: np.ufunc) -> NDArray[_Level]:
     return pixels
 
 
-def spread(pixels: NDArray[_Level], reach: int, pick: np.ufunc) -> NDArray[_Level]:
-    """Reduce the square within `reach` of each pixel with `pick`, such as `np.maximum`."""
-    for _ in range(2):
+def spread(
+    pixels: NDArray[_Level], reach: int | tuple[int, int], pick: np.ufunc
+) -> NDArray[_Level]:
+    """Reduce what is within `reach` (down, across) of each pixel with `pick`, such as `np.add`."""
+    for steps in np.broadcast_to(reach, 2):
         result = pixels.copy(order="K")
-        for offset in range(1, reach + 1):
+        for offset in range(1, steps + 1):
             pick(result[offset:], pixels[:-offset], out=result[offset:])
             pick(result[:-offset], pixels[offset:], out=result[:-offset])
         pixels = result.T

@@ -23,6 +23,7 @@ class Interpolation:
     halo: int = 3
     alignment: int = 1
     tile: int = 1024
+    is_gentle: bool = True
 
     def __call__(self, ink: Ink) -> Ink:
         return rescaled(ink, self.scale, self.kernel)

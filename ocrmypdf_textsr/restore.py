@@ -5,9 +5,11 @@ import math
 import numpy as np
 from PIL import Image
 
+from ocrmypdf_textsr.bands import in_bands
 from ocrmypdf_textsr.model import Model
 from ocrmypdf_textsr.paper import Grey, to_grey, to_ink
 from ocrmypdf_textsr.planning import TARGET_HEIGHT, Plan
+from ocrmypdf_textsr.rules import erase_rules
 from ocrmypdf_textsr.tempering import tempered
 from ocrmypdf_textsr.tiles import run_on_marks
 
@@ -16,8 +18,6 @@ MAX_SIDE = 32_767
 
 MAX_PIXELS = 160_000_000
 """The most that a page is enlarged to: an A0 sheet at 300 dpi fits."""
-
-_BAND = 1024
 
 
 def capped_size(
@@ -29,16 +29,6 @@ def capped_size(
     return max(1, whole(width * shrink)), max(1, whole(height * shrink))
 
 
-def _resized(image: Image.Image, size: tuple[int, int]) -> Image.Image:
-    """In bands, because Pillow would keep a third image of the whole page between its passes."""
-    result, step = Image.new("L", size), image.height / size[1]
-    for top in range(0, size[1], _BAND):
-        bottom = min(top + _BAND, size[1])
-        box = (0, top * step, image.width, min(bottom * step, image.height))
-        result.paste(image.resize((size[0], bottom - top), Image.Resampling.BICUBIC, box), (0, top))
-    return result
-
-
 def restore(grey: Grey, plan: Plan, model: Model, size: tuple[int, int]) -> Image.Image:
     """The text of `grey` over exactly the same area, `size` pixels large."""
     darkest, usual, lightest = np.quantile(grey[::3, ::3], [0.01, 0.5, 0.99])
@@ -47,7 +37,11 @@ def restore(grey: Grey, plan: Plan, model: Model, size: tuple[int, int]) -> Imag
     if plan.stretch > 1:
         coarse = capped_size(*np.divide(grey.shape[::-1], plan.stretch))
         grey = np.asarray(Image.fromarray(grey).resize(coarse, Image.Resampling.LANCZOS))
-    ink = to_ink(grey, (plan.text_height or TARGET_HEIGHT) / plan.stretch)
-    scan, enlarged = to_grey(ink), run_on_marks(model, ink)
+    ink = to_ink(grey, height := (plan.text_height or TARGET_HEIGHT) / plan.stretch)
+    if model.is_gentle:
+        erase_rules(ink, height)
+    scan, enlarged = to_grey(ink), Image.fromarray(run_on_marks(model, ink))
     del ink  # four bytes a pixel, just when memory peaks
-    return _resized(tempered(enlarged, scan), size)
+    if model.is_gentle:
+        return in_bands(size, lambda band: band.of(enlarged))
+    return tempered(enlarged, scan, size)

@@ -4,13 +4,17 @@ from collections.abc import Iterator
 from itertools import pairwise, product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ocrmypdf_textsr.blocks import marked_blocks
 from ocrmypdf_textsr.model import Model
-from ocrmypdf_textsr.paper import Grey, Ink, pool, spread, to_grey
+from ocrmypdf_textsr.paper import MAX_INK, Grey, Ink, pool, spread, to_grey
 
-_CELL = 8
+_CELL = 4
 _FAINTEST_MARK = 0.2
+_LEAST_SLANT = 0.3  # a cell's steps one way against those the other way; less is a straight edge
+_STEM = 4  # cells of upright stroke that still belong to the corner at its end
+_WORD_GAP = 3  # cells
 _POSTER = 6_000_000  # pixels from which memory matters more than the cost of more halos
 
 
@@ -39,12 +43,23 @@ def run_tiled(model: Model, ink: Ink, tile: int | None = None, out: Grey | None 
     return result
 
 
+def _marks(ink: Ink) -> NDArray[np.bool_]:
+    """The cells that may hold letters. Paper does not, nor does the straight run of a rule."""
+    levels = np.multiply(ink, 127 / MAX_INK, out=np.empty_like(ink, np.int8), casting="unsafe")
+    down, across = (
+        pool(abs(np.diff(levels, axis=axis, prepend=levels.take([0], axis))), _CELL, np.maximum)
+        for axis in (0, 1)
+    )
+    inked = pool(ink, _CELL, np.maximum) > _FAINTEST_MARK
+    bends = inked & (np.minimum(down, across) > _LEAST_SLANT * np.maximum(down, across))
+    return spread(inked & spread(bends, (_STEM, 0), np.maximum), 1, np.maximum)
+
+
 def run_on_marks(model: Model, ink: Ink) -> Grey:
     """Enlarge each marked block of a page onto white."""
     scale, tile = model.scale, model.tile if ink.size < _POSTER else model.tile * 2 // 3
     result = np.full([side * scale for side in ink.shape], 255, np.uint8)
-    marked = spread(pool(ink, _CELL, np.maximum) > _FAINTEST_MARK, 1, np.maximum)
-    for block in marked_blocks(marked):
+    for block in marked_blocks(_marks(ink), _WORD_GAP):
         area, enlarged = (
             tuple(slice(span.start * side, span.stop * side) for span in block)
             for side in (_CELL, _CELL * scale)

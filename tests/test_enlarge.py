@@ -8,17 +8,18 @@ import pytesseract
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import ocrmypdf_textsr
 from ocrmypdf_textsr import ModelError, Reason
 from ocrmypdf_textsr.measure import text_height
 from ocrmypdf_textsr.model import find_model, load_model
-from ocrmypdf_textsr.paper import to_grey
+from ocrmypdf_textsr.paper import to_grey, to_ink
+from ocrmypdf_textsr.resampling import Interpolation
 from ocrmypdf_textsr.restore import capped_size
 from ocrmypdf_textsr.scoring import errors
-from ocrmypdf_textsr.tiles import run_tiled
-from tests.pages import TEXT, encoded, scan
+from ocrmypdf_textsr.tiles import run_on_marks, run_tiled
+from tests.pages import TEXT, encoded, font, scan, sharp
 
 sides = st.integers(1, 130)
 
@@ -69,6 +70,16 @@ def test_capped_size_keeps_every_limit(width, height):
     across, down = capped_size(width, height, 1e6, 5000)
     assert 1 <= min(across, down) <= max(across, down) <= 5000
     assert across * down <= 1e6
+
+
+@pytest.mark.parametrize("points", [9.5, 24, 60])
+def test_skipping_paper_and_rules_skips_no_letter(points):
+    page = sharp().copy()
+    ImageDraw.Draw(page).rectangle((0, 0, 1920, 640), 255)
+    ImageDraw.Draw(page).text((100, 560), "HILL 1", 0, font(points), anchor="ls")
+    ink = to_ink(np.asarray(scan(page=page)), 4.5)
+    skipping, whole = (run(Interpolation(), ink) for run in (run_on_marks, run_tiled))
+    assert (skipping[whole < 128] < 160).all()
 
 
 def test_pytesseract_reads_the_result():

@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 from sklearn.linear_model import Lasso as ReferenceLasso
 
 from ocrmypdf_textsr.model import ModelError, find_model, load_model
+from ocrmypdf_textsr.paper import to_ink
 from ocrmypdf_textsr.resampling import rescaled
+from ocrmypdf_textsr.rules import erase_rules
 from ocrmypdf_textsr.sparse.coder import SparseCoder
 from ocrmypdf_textsr.sparse.dictionaries import Coding
 from ocrmypdf_textsr.sparse.lasso import Lasso
@@ -70,6 +72,32 @@ def test_the_papers_setting_has_no_seams(dictionaries):
     small = texts.reduced(texts.paragraph(texts.TEST_TEXTS[2], texts.ARIAL, 10), 2)[:, :120]
     model = SparseCoder(dictionaries)
     assert np.abs(run_tiled(model, small, 40).astype(int) - run_tiled(model, small)).max() <= 1
+
+
+def test_a_file_without_the_optional_settings_is_the_same_model(dictionaries, tmp_path):
+    dictionaries.save(tmp_path / "full.npz")
+    members = dict(np.load(tmp_path / "full.npz"))
+    settings = json.loads(str(members["settings"]))
+    del settings["residual"]
+    np.savez(tmp_path / "short.npz", **members | {"settings": json.dumps(settings)})
+    ink = np.random.default_rng(0).random((20, 20), np.float32)
+    assert np.array_equal(*(load_model(tmp_path / name)(ink) for name in ("full.npz", "short.npz")))
+
+
+def test_rules_go_and_text_stays():
+    text = to_ink(np.asarray(scan()), 4.5)
+    ruled = text.copy()
+    ruled[28::29], ruled[:, [10, 232]] = 0.8, 0.8
+    erase_rules(ruled, 4.5)
+    assert np.abs(ruled - text).max() < 0.5
+    assert ruled.sum() == pytest.approx(text.sum(), rel=0.1)
+
+
+def test_a_dark_panel_is_no_rule():
+    ink = np.zeros((60, 200), np.float32)
+    ink[20:36] = 1
+    erase_rules(erased := ink.copy(), 5)
+    assert np.array_equal(erased, ink)
 
 
 class Trap:

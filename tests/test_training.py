@@ -17,6 +17,7 @@ from training.data import fonts
 from training.data.library import Library
 from training.data.patches import SCALE, cut_patch
 from training.data.render import render_sheet
+from training.data.scans import corrected
 from training.recipes import RECIPES
 from training.recogniser import Recogniser
 from training.train import Trainer
@@ -41,6 +42,25 @@ def test_a_resumed_run_is_the_same_run(tmp_path):
     assert resumed.step == 2
     resumed.run()
     assert all(map(torch.equal, whole.weights, resumed.weights))
+
+
+def test_the_bundled_weights_open_whole_and_may_grow(tmp_path):
+    recipe, weights = replace(RECIPES["reader"], languages={}), Path("models/reader.pt")
+    library = Library(tmp_path, {}, [], 1)
+    trainer = Trainer(replace(recipe, decoders=2), library, tmp_path, "cpu")
+    trainer.start_from(weights)
+    state = trainer.network.state_dict()
+    assert all(torch.equal(state[name], w.float()) for name, w in torch.load(weights).items())
+    with pytest.raises(SystemExit, match="raise the recipe's decoders"):
+        Trainer(replace(recipe, decoders=0), library, tmp_path, "cpu").start_from(weights)
+
+
+def test_a_transcription_labels_only_words_with_one_counterpart():
+    known = ["Un autre titre", "chez vos vacances dans un château de Normandie"]
+    read = "chez vos vacences dans un chäteau deNormandie".split()
+    labels = corrected(read, known)
+    assert [labels.get(n) for n in (2, 4, 6)] == ["vacances", "un", None]
+    assert corrected(["nothing", "alike"], known) == {}
 
 
 def test_the_differentiable_recogniser_reads_as_tesseract_does():

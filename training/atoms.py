@@ -1,7 +1,8 @@
 """Train sparse coding's high atoms through Tesseract's recogniser.
 
 Least squares gives atoms that Tesseract reads no better than interpolation. The codes depend only
-on the low atoms, so the result is linear in the high ones, and the reader's losses apply to them.
+on the low atoms, so the result is linear in the high ones, and the recogniser's loss applies to
+them. They start at zero, which is bicubic interpolation.
 """
 
 from dataclasses import replace
@@ -18,20 +19,21 @@ from ocrmypdf_textsr.sparse.coder import describe, nearest
 from ocrmypdf_textsr.sparse.dictionaries import Dictionaries
 from ocrmypdf_textsr.sparse.lasso import Lasso
 from training.data.library import Library
-from training.losses import pull_on
+from training.losses import direction
+from training.reading import reading_loss
 from training.recipes import Recipe
 from training.recogniser import Recogniser
 from training.train import draw
 
-_RATE = 2e-3
-_STRENGTH = 0.4  # over bicubic; whole pages read best with less, which the recipe sets
+_RATE = 5e-4
+_KEPT = 0.5  # of what was learnt: real pages read best halfway to it
 
 
 def _rebuilt(inks: list[Ink], start: Dictionaries, solvers: list[Lasso], high: Tensor) -> Tensor:
     """Each image, coded as `SparseCoder` codes it, as a function of `high`."""
     coding = start.coding
     smooth = np.stack([rescaled(ink, coding.scale) for ink in inks])
-    signals, means = map(np.concatenate, zip(*(describe(s, coding) for s in smooth), strict=True))
+    signals = np.concatenate([describe(image, coding)[0] for image in smooth])
     marked = np.flatnonzero(np.linalg.norm(signals, axis=1) > coding.flat)
     clusters = nearest(signals[marked], start.centres, 1)[:, 0]
     groups = [marked[clusters == n] for n in range(len(solvers))]
@@ -39,14 +41,14 @@ def _rebuilt(inks: list[Ink], start: Dictionaries, solvers: list[Lasso], high: T
         torch.from_numpy(solve(signals[rows], coding.iterations)) @ atoms
         for rows, solve, atoms in zip(groups, solvers, high, strict=True)
     ]
-    patches = torch.from_numpy(means).expand(-1, coding.side**2)
+    patches = torch.zeros(len(signals), coding.side**2)
     patches = patches.index_add(0, torch.from_numpy(np.concatenate(groups)), torch.cat(details))
     columns = patches.view(len(inks), -1, coding.side**2).mT
     sums, counts = (
         functional.fold(values, smooth.shape[1:], coding.side, stride=coding.stride)
         for values in (columns, torch.ones_like(columns[:1]))
     )
-    return torch.from_numpy(smooth)[:, None].lerp(sums / counts.clamp(1), _STRENGTH)
+    return torch.from_numpy(smooth)[:, None] + sums / counts.clamp(1)
 
 
 def tuned_for_reading(
@@ -56,17 +58,22 @@ def tuned_for_reading(
     recipe = Recipe()
     recognisers = {code: Recogniser(code) for code in recipe.languages}
     solvers = [Lasso(atoms, start.coding.penalty) for atoms in start.low]
-    low, own = torch.from_numpy(start.low), torch.tensor(start.high, requires_grad=True)
+    low, own = torch.from_numpy(start.low), torch.zeros(start.high.shape, requires_grad=True)
     # One linear map for all clusters learns from every patch, and so much sooner than an atom does.
     shared = torch.zeros(low.shape[2], own.shape[2], requires_grad=True)
     optimiser = torch.optim.Adam([own, shared], _RATE)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
     for _ in trange(steps, desc="reading"):
-        language, patches = draw(rng, recipe, library, grey_only=True)
+        language, patches = draw(rng, recipe, library, plain=True)
         enlarged = _rebuilt([patch.ink for patch in patches], start, solvers, own + low @ shared)
-        pull, _ = pull_on(enlarged, patches, recognisers[language], recipe, rng)
+        loss = reading_loss(rng, recognisers[language], patches, enlarged, near_misses=True)
         optimiser.zero_grad()
-        torch.autograd.backward(enlarged, pull)
+        if loss.requires_grad:
+            torch.autograd.backward(enlarged, direction(loss, enlarged))
         optimiser.step()
         schedule.step()
-    return replace(start, high=(own + low @ shared).detach().numpy())
+    return replace(
+        start,
+        coding=replace(start.coding, residual=True),
+        high=_KEPT * (own + low @ shared).detach().numpy(),
+    )

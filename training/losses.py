@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from training.data.patches import Patch
-from training.reading import reading_loss
+from training.reading import reading_loss, targets
 from training.recipes import Recipe
 from training.recogniser import Recogniser
 
@@ -24,7 +24,7 @@ def _pixel_loss(enlarged: Tensor, target: Tensor) -> Tensor:
     return ((error.square() * counts * weights).mean((1, 2, 3)) + 1e-4).sqrt().mean()
 
 
-def _direction(loss: Tensor, enlarged: Tensor) -> Tensor:
+def direction(loss: Tensor, enlarged: Tensor) -> Tensor:
     """The loss's gradient at the output, at unit length: losses then mix in a known ratio."""
     [gradient] = torch.autograd.grad(loss, enlarged)
     return functional.normalize(gradient.flatten(), dim=0).view(gradient.shape)
@@ -38,12 +38,11 @@ def pull_on(
     rng: np.random.Generator,
 ) -> tuple[Tensor, list[float]]:
     """The gradient at a model's output, and the pixel and CTC losses behind it."""
-    target = torch.from_numpy(np.stack([patch.target for patch in patches]))[:, None].to(enlarged)
-    pixel = _pixel_loss(enlarged, target)
+    pixel = _pixel_loss(enlarged, targets(patches).to(enlarged))
     ctc = enlarged.new_zeros(())
     if recogniser:
-        ctc = reading_loss(rng, recogniser, patches, enlarged, target)
-    pull = _direction(pixel, enlarged)
+        ctc = reading_loss(rng, recogniser, patches, enlarged)
+    pull = direction(pixel, enlarged)
     if ctc.requires_grad:
-        pull += recipe.reading_pull * _direction(ctc, enlarged)
+        pull += recipe.reading_pull * direction(ctc, enlarged)
     return pull, [pixel.item(), ctc.item()]

@@ -25,6 +25,7 @@ class Conv(nn.Module):
     ):
         super().__init__()
         self.shape, self.stride, self.dilation = (rows or size, size), stride, dilation
+        self.outputs = outputs
         fan_in = inputs * self.shape[0] * size
         self.weight = nn.Parameter(torch.randn(outputs, fan_in) * gain * fan_in**-0.5)
         self.bias = nn.Parameter(torch.zeros(outputs))
@@ -32,7 +33,12 @@ class Conv(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         kernels = self.weight.unflatten(1, (*self.shape, -1)).permute(0, 3, 1, 2)
         padding = [(side - self.stride) // 2 * self.dilation for side in self.shape]
-        return functional.conv2d(x, kernels, self.bias, self.stride, padding, self.dilation)
+        if not (spare := -self.outputs % 8):
+            return functional.conv2d(x, kernels, self.bias, self.stride, padding, self.dilation)
+        # ONNX Runtime's fast int8 kernel takes only whole groups of eight maps.
+        kernels, bias = (torch.cat([w, w[:spare]]) for w in (kernels, self.bias))
+        maps = functional.conv2d(x, kernels, bias, self.stride, padding, self.dilation)
+        return maps[:, : self.outputs]
 
 
 class Block(nn.Module):

@@ -29,6 +29,10 @@ class _Row:
     labels: list[int] = field(default_factory=list)
 
 
+def targets(patches: list[Patch]) -> Tensor:
+    return torch.from_numpy(np.stack([patch.target for patch in patches]))[:, None]
+
+
 def _runs(line: list[Word], recogniser: Recogniser) -> Iterator[Word]:
     """Join neighbouring words, breaking at wide gaps and at words with no usable label."""
     run = None
@@ -82,14 +86,36 @@ def _tame(gradient: Tensor) -> Tensor:
     return (blocks * (norms.quantile(_UNTAMED) / norms).clamp(max=1)).flatten(3)
 
 
-def _clipped(ink: Tensor) -> Tensor:
-    """Clip to 0..1, but let a gradient through that would bring a pixel back into that range."""
-    clipped = ink.detach().clamp(0, 1)
-    if not ink.requires_grad:
-        return clipped
-    beyond, through = ink.detach() - clipped, ink - ink.detach()
-    through.register_hook(lambda gradient: gradient * (gradient * beyond >= 0))
-    return clipped + through
+def _favour_near_misses(log_probs: Tensor, weights: Tensor) -> None:
+    """Weigh each frame's gradient by the root of the chance that it is read right.
+
+    Plain CTC pays most where a letter is lost anyway. A model too simple to tell such letters from
+    others lowers it by making the recogniser unsure of all. `weights` multiply each line's loss.
+    """
+    chances = log_probs.detach().exp()
+
+    def weigh(gradient: Tensor) -> Tensor:
+        wanted = chances - gradient / weights.clamp(min=1e-9)[:, None]  # CTC's own alignment
+        return gradient * (chances * wanted).sum(-1, keepdim=True).clamp(0, 1) ** 0.5
+
+    log_probs.register_hook(weigh)
+
+
+def _upper_peaks(middle: Tensor, owners: Tensor) -> Tensor:
+    """For each column, about the upper quartile of the peaks in the columns of its patch."""
+    chosen = (middle == functional.max_pool1d(middle, 3, 1, 1)).flatten() * owners
+    rising = torch.diff(middle, prepend=middle[:, :1]).flatten() > 0
+    chosen, values = chosen * rising, middle.flatten()
+    mean = chosen @ values / chosen.sum(1).clamp(min=1)
+    chosen = chosen * (values >= mean[:, None] - 1e-4)
+    return (chosen @ values / chosen.sum(1).clamp(min=1) @ owners).view_as(middle)
+
+
+def _stretched(lines: Tensor, owners: Tensor) -> Tensor:
+    """Tesseract takes black and white from the middle row of a line, so pale ink hides nothing."""
+    middle = lines[:, 0, lines.shape[2] // 2]
+    black, white = _upper_peaks(middle, owners), -_upper_peaks(-middle, owners)
+    return (lines - white[:, None, None]) / (black - white).clamp(min=0.3)[:, None, None]
 
 
 def reading_loss(
@@ -97,12 +123,13 @@ def reading_loss(
     recogniser: Recogniser,
     patches: list[Patch],
     enlarged: Tensor,
-    target: Tensor,
+    near_misses: bool = False,
 ) -> Tensor:
     """The CTC loss for each character."""
     rows = _pack(rng, patches, recogniser)
     if not rows:
         return enlarged.new_zeros(())
+    target = targets(patches).to(enlarged)
     padded = [row.columns + [(_OUTSIDE, 0, 0)] * (_ROW_WIDTH - len(row.columns)) for row in rows]
     x, top, bottom = torch.from_numpy(np.array(padded, np.float32)).to(target)[:, None].unbind(-1)
     down = ((torch.arange(recogniser.height).to(target) + 0.5) / recogniser.height)[:, None]
@@ -112,20 +139,31 @@ def reading_loss(
     labels = torch.tensor([label for row in rows for label in row.labels], device=target.device)
     lengths = torch.tensor([len(row.labels) for row in rows], device=target.device)
     frames = lengths.new_tensor([min(len(row.columns) + 5, _ROW_WIDTH) // 3 for row in rows])
-    gain = rng.uniform(1, 1.25)  # Tesseract stretches each line's contrast
-    sharpening = rng.uniform(0.2, 0.5)  # and Leptonica's `pixScale` sharpens what it scales
+    source = torch.where(x > _OUTSIDE, (top + bottom) / 2 // height, -1).flatten()
+    owners = (source == torch.arange(count).to(target)[:, None]).to(target)
+    gain = rng.uniform(0.95, 1.1)  # a line's black is not quite that of a few of its words
+    sharpening = rng.uniform(0.2, 0.5)  # Leptonica's `pixScale` sharpens what it scales
 
     def read(ink: Tensor) -> Tensor:
-        stacked = _clipped(ink * gain).reshape(1, 1, -1, width)
+        stacked = ink.clamp(0, 1).reshape(1, 1, -1, width)
         lines = functional.grid_sample(stacked, grid[None], align_corners=False)
         lines = lines.view(len(rows), 1, recogniser.height, _ROW_WIDTH)
-        lines = _clipped(lines + sharpening * (lines - functional.avg_pool2d(lines, 5, 1, 2)))
+        lines = (lines + sharpening * (lines - functional.avg_pool2d(lines, 5, 1, 2))).clamp(0, 1)
+        with torch.autocast(lines.device.type, enabled=False):
+            lines = (_stretched(lines.float(), owners) * gain).clamp(0, 1)
         if lines.requires_grad:
             lines.register_hook(_tame)
+        log_probs: Tensor = recogniser(lines)
+        return log_probs
+
+    def ctc(log_probs: Tensor) -> Tensor:
         return functional.ctc_loss(
-            recogniser(lines), labels, frames, lengths, recogniser.blank, "none", zero_infinity=True
+            log_probs, labels, frames, lengths, recogniser.blank, "none", zero_infinity=True
         )
 
     with torch.no_grad():
-        readable = read(target) < _UNREADABLE * lengths
-    return (read(enlarged) * readable).sum() / lengths.sum()
+        weights = (ctc(read(target)) < _UNREADABLE * lengths) / lengths.sum()
+    log_probs = read(enlarged)
+    if near_misses:
+        _favour_near_misses(log_probs, weights)
+    return (ctc(log_probs) * weights).sum()

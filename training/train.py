@@ -34,13 +34,13 @@ def _has_bfloat16(device: torch.device) -> bool:
 
 
 def draw(
-    rng: np.random.Generator, recipe: Recipe, library: Library, grey_only: bool = False
+    rng: np.random.Generator, recipe: Recipe, library: Library, plain: bool = False
 ) -> tuple[str, list[Patch]]:
     """One batch, and its language."""
     language = str(rng.choice(list(recipe.languages), p=list(recipe.languages.values())))
     share = recipe.scanned_share if library.scanned.get(language) else 0
     return language, [
-        cut_patch(rng, library.choose(rng, language, scanned), scanned, grey_only)
+        cut_patch(rng, library.choose(rng, language, scanned), scanned, plain)
         for scanned in (rng.random(recipe.patches) < share).tolist()
     ]
 

@@ -77,7 +77,8 @@ def _bilateral(ink: Ink, width: float) -> Ink:
 class SparseCoder:
     """A `Model`. With one cluster it is the method of Yang et al. 2010 or Walha et al. 2012."""
 
-    tile = 512
+    tile = 384
+    is_gentle = True
 
     def __init__(self, dictionaries: Dictionaries) -> None:
         self._dictionaries, coding = dictionaries, dictionaries.coding
@@ -91,7 +92,7 @@ class SparseCoder:
         self.halo = self._margin + 4 + 4 * coding.projections
 
     def _details(self, signals: Matrix) -> Matrix:
-        """Each patch at high resolution, less its mean, from the dictionary that fits it best."""
+        """Each patch at high resolution, less its base, from the dictionary that fits it best."""
         dictionaries, coding = self._dictionaries, self._dictionaries.coding
         details = np.zeros((len(signals), coding.side**2), np.float32)
         least = np.full(len(signals), np.inf)
@@ -113,7 +114,11 @@ class SparseCoder:
         smooth = rescaled(np.pad(ink, self._margin, "edge"), self.scale)
         signals, means = describe(smooth, coding)
         with self._one_thread():
-            result = _averaged(self._details(signals) + means, smooth.shape, coding)
+            details = self._details(signals)
+        if coding.residual:
+            result = smooth + _averaged(details, smooth.shape, coding)
+        else:
+            result = _averaged(details + means, smooth.shape, coding)
         result = result[inset:-inset, inset:-inset]
         if coding.strength < 1:
             result += (Interpolation(self.scale)(ink) - result) * np.float32(1 - coding.strength)

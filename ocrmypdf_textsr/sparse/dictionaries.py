@@ -42,6 +42,8 @@ class Coding:
     """The bilateral filter's width in ink; 0 for none."""
     strength: float = 1
     """The share of the coded image in the result. The rest is Lanczos interpolation."""
+    residual: bool = False
+    """The high atoms give what to add to the bicubic enlargement, not to a patch's mean."""
 
 
 @dataclass(frozen=True)

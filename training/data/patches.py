@@ -98,11 +98,12 @@ def _turn(rng: np.random.Generator, scene: Scene) -> None:
     scene.lines = []
 
 
-def cut_patch(
-    rng: np.random.Generator, sheet: Sheet, scanned: bool, grey_only: bool = False
-) -> Patch:
-    """A damaged view of part of the sheet, and what the network should make of it."""
-    kind = 0 if grey_only else rng.choice(len(_DAMAGE), p=[share for _, share, _ in _DAMAGE])
+def cut_patch(rng: np.random.Generator, sheet: Sheet, scanned: bool, plain: bool = False) -> Patch:
+    """A damaged view of part of the sheet, and what the network should make of it.
+
+    With `plain`, it is a grey scan of bare text.
+    """
+    kind = 0 if plain else rng.choice(len(_DAMAGE), p=[share for _, share, _ in _DAMAGE])
     scan, _, heights = _DAMAGE[kind]
     body_height = x_height = float(np.exp(rng.triangular(*np.log(heights))))
     if not scanned and rng.random() < 0.05:  # a headline above smaller text
@@ -117,7 +118,8 @@ def cut_patch(
         scene.target = np.clip((ink - 0.17) / 0.72, 0, 1)
     else:
         scene.target = np.minimum(1, scene.target / max(0.6, float(scene.target.max())))
-        dress(rng, scene)
+        if not plain:
+            dress(rng, scene)
         scene.printed *= rng.uniform(0.5, 1) if rng.random() < 0.4 else 1
     if rng.random() < 0.4:
         _skew(rng, scene)

@@ -45,8 +45,8 @@ def _draw_word(
     """Draw at a baseline origin and return the right edge. Tracked letters also sit unevenly."""
     x, y = origin
     for piece in text if tracking else [text]:
-        wobble = rng.normal(0, 0.6) if tracking else 0
-        draw.text((x, y + wobble), piece, fill=0, font=font, anchor="ls")
+        wobble = rng.normal(0, (1.2, 0.5)) if tracking else (0, 0)
+        draw.text((x + wobble[0], y + wobble[1]), piece, fill=0, font=font, anchor="ls")
         x += font.getlength(piece) + tracking
     return x - tracking
 
@@ -70,8 +70,8 @@ def render_sheet(
     tabular = script != "blackletter" and rng.random() < 0.3
     words = corpus.words(rng, language, rng.uniform(0.2, 0.8) if tabular else 0.03)
     leading = rng.uniform(1.05, 1.4) if rng.random() < 0.75 else rng.uniform(1.4, 2.2)
-    tracks = script == "european" and rng.random() < 0.15
-    tracking = rng.uniform(-1.5, 3.5) if tracks else 0
+    tracks = script == "european" and rng.random() < 0.22
+    tracking = rng.uniform(-3, 3.5) if tracks else 0
 
     image = Image.new("L", size, 255)
     draw = ImageDraw.Draw(image)

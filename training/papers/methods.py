@@ -54,15 +54,12 @@ DICTIONARIES = {
     "clustered": SparseRecipe(),
     "clustered-nearest": SparseRecipe(Coding(candidates=1)),
     "sparse": SparseRecipe(
-        Coding(
-            SCALE, 12, 6, 0.08, 10, candidates=1, flat=0.3, projections=0, smoothing=0, strength=0.3
-        ),
-        patches=500_000,
+        Coding(SCALE, 18, 6, 0.08, 10, candidates=1, flat=0.4, projections=0, smoothing=0),
+        patches=200_000,
         atoms=64,
         least_cluster=0.0007,
         damaged=True,
-        refit=True,
-        reading_steps=1500,
+        reading_steps=300,
     ),
 }
 
@@ -102,7 +99,7 @@ def _scans(rng: np.random.Generator, library: Library, count: int) -> Iterator[t
         sheets = library.scanned if scanned else library.rendered
         sizes = np.array([len(paths) for paths in sheets.values()])
         language = rng.choice(list(sheets), p=sizes / sizes.sum())
-        patch = cut_patch(rng, library.choose(rng, language, scanned), scanned, grey_only=True)
+        patch = cut_patch(rng, library.choose(rng, language, scanned), scanned, plain=True)
         yield patch.ink, patch.target
 
 

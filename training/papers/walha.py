@@ -29,8 +29,6 @@ class SparseRecipe:
     damaged: bool = False
     """Learn from the reader's scans, not from clean characters."""
     joint_penalty: float = 0.4
-    refit: bool = False
-    """Fit the high atoms to the codes that the low atoms alone give, as they must in use."""
     reading_steps: int = 0
     """Then train the high atoms through Tesseract's recogniser for this many batches."""
 
@@ -90,9 +88,6 @@ def coupled_dictionary(
         atoms = _unit(_fitted(Lasso(atoms, recipe.joint_penalty)(sample, 25), sample, atoms))
     lengths = np.linalg.norm(atoms[:, : low.shape[1]], axis=1, keepdims=True).clip(0.1)
     low_atoms, high_atoms = np.hsplit(atoms / lengths, [low.shape[1]])
-    if recipe.refit:
-        codes = Lasso(low_atoms, recipe.coding.penalty)(low, recipe.coding.iterations)
-        high_atoms = _fitted(codes, high, high_atoms)
     return low_atoms, high_atoms
 
 
