@@ -24,7 +24,7 @@ class Recipe:
     learning_rate: float = 1.6e-3
     decay_share: float = 0.8  # the rate is constant, then falls to zero over this share
     pixels_only_steps: int = 600  # the recogniser's gradient is noise until letters form
-    reading_pull: float = 25.0  # the recogniser's gradient against the pixel loss's
+    reading_pull: float = 16.0  # the recogniser's gradient against the pixel loss's
     seed: int = 0
 
 
