@@ -1,9 +1,10 @@
 """OCRmyPDF's own Tesseract engine, with a second reading."""
 
+from dataclasses import replace
 from pathlib import Path
 from time import monotonic
 
-from ocrmypdf import OcrElement, OcrOptions
+from ocrmypdf import OcrElement, OcrOptions, __version__
 from ocrmypdf.builtin_plugins.tesseract_ocr import TesseractOcrEngine
 from ocrmypdf.exceptions import BadArgsError
 from PIL import Image, PngImagePlugin
@@ -12,9 +13,10 @@ from ocrmypdf_textsr.host import report
 from ocrmypdf_textsr.host.fallback import or_else
 from ocrmypdf_textsr.host.orientation import OrientingEngine
 from ocrmypdf_textsr.host.reading import read_lines, read_tree
-from ocrmypdf_textsr.reread.revise import page_text, revise
+from ocrmypdf_textsr.reread.revise import DOWNWARDS, page_text, revise
 
 _MODES_WITHOUT_OCR = (0, 2)
+_MISPLACES_DOWNWARD_LINES = tuple(map(int, __version__.split(".")[:2])) < (17, 13)
 
 
 def gentle_view_path(work_folder: Path, index: int) -> Path:
@@ -26,6 +28,13 @@ def _open(path: Path) -> Image.Image:
     """Our own images may pass `--max-image-mpixels`, which guards against the user's input."""
     with PngImagePlugin.PngImageFile(path) as image:
         return image.copy()
+
+
+def _shift_downward_lines(page: OcrElement) -> None:
+    """Before 17.13, OCRmyPDF draws such a line to the left of its box."""
+    for line in page.lines:
+        if line.textangle == DOWNWARDS and (box := line.bbox):
+            line.bbox = replace(box, left=box.right, right=box.right + box.width)
 
 
 class RereadingEngine(OrientingEngine):
@@ -53,6 +62,8 @@ class RereadingEngine(OrientingEngine):
                 verdicts = revise(page, _open(input_file), _open(gentle), read)
                 report.note_verdicts(input_file.parent, page_number, page, verdicts)
                 text = page_text(page)
+                if _MISPLACES_DOWNWARD_LINES:
+                    _shift_downward_lines(page)
         return page, text
 
 

@@ -11,7 +11,7 @@ from ocrmypdf_textsr.reread.vote import Verdict, around, judge, text_of, vote
 from ocrmypdf_textsr.scoring import words
 
 _MUCH_DOUBT = 0.3  # of the length of the lines; past it, a second view costs more than it mends
-_DOWNWARDS = -90
+DOWNWARDS = -90
 
 
 def _replace(line: OcrElement, old: Reading, verdicts: list[Verdict]) -> None:
@@ -60,7 +60,7 @@ def _turn(line: OcrElement, doubt: Doubt, readings: list[Reading], familiar: Set
     if not verdict.chosen and len(doubt.words) > 1:  # faint text is likelier than so much junk
         return Verdict(verdict.readings, doubt.words)
     if verdict.chosen is not doubt.words:
-        line.children, line.textangle = verdict.chosen, _DOWNWARDS
+        line.children, line.textangle = verdict.chosen, DOWNWARDS
     return verdict
 
 
