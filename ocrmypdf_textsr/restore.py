@@ -40,8 +40,9 @@ def restore(grey: Grey, plan: Plan, model: Model, size: tuple[int, int]) -> Imag
     ink = to_ink(grey, height := (plan.text_height or TARGET_HEIGHT) / plan.stretch)
     if model.is_gentle:
         erase_rules(ink, height)
-    scan, enlarged = to_grey(ink), Image.fromarray(run_on_marks(model, ink))
+    scan = None if model.is_gentle else to_grey(ink)
+    enlarged = Image.fromarray(run_on_marks(model, ink))
     del ink  # four bytes a pixel, just when memory peaks
-    if model.is_gentle:
+    if scan is None:
         return in_bands(size, lambda band: band.of(enlarged))
     return tempered(enlarged, scan, size)

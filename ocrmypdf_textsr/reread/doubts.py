@@ -74,7 +74,7 @@ def _in_line(line: OcrElement) -> Iterator[Doubt]:
         left, right, top = box.top - 2 * _PADDING, box.bottom + 2 * _PADDING, box.right + _PADDING
         yield Doubt(left, right, top, box.width + 2 * _PADDING, 0, line, line.children, True)
     if line.textangle or line.baseline is None:
-        return
+        return  # sideways or vertical writing
     slope = line.baseline.slope
     height = max(box.height - abs(slope) * box.width, median(box_of(w).height for w in words))
     top = box.top - min(0, slope * box.width) - _PADDING

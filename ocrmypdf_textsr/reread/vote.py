@@ -73,7 +73,8 @@ def _confidence(reading: Reading) -> float:
 def _log_odds(camp: list[Reading], readings: list[Reading], familiar: Set[str]) -> float:
     """That the text on which `camp` agrees is right; a logistic fit on validation pages."""
     text, sure = text_of(camp[0]), max(map(_confidence, camp))
-    is_familiar = {len(w) > 2 and w.isalpha() and w in familiar for w in words(text)} == {True}
+    parts = words(text)
+    is_familiar = bool(parts) and all(len(w) > 2 and w.isalpha() and w in familiar for w in parts)
     return (
         1.7 * sure
         + 1.9 * sure**8
@@ -92,9 +93,9 @@ def judge(readings: list[Reading], familiar: Set[str]) -> Verdict:
         camps[tuple(words(text_of(reading)))].append(reading)
     odds = partial(_log_odds, readings=readings, familiar=familiar)
     best = max(camps.values(), key=odds, default=[])
-    return Verdict(
-        readings, max(best, key=_confidence) if best and odds(best) > _LEAST_ODDS else []
-    )
+    if not best or odds(best) <= _LEAST_ODDS:
+        return Verdict(readings, [])
+    return Verdict(readings, max(best, key=_confidence))
 
 
 def vote(readings: list[Reading], familiar: Set[str] = frozenset()) -> list[Verdict]:
