@@ -69,7 +69,7 @@ def test_the_differentiable_recogniser_reads_as_tesseract_does():
     line = line.resize(
         (line.width * recogniser.height // line.height, recogniser.height), Image.LANCZOS
     )
-    log_probs = recogniser(1 - torch.tensor(np.asarray(line))[None, None] / 255)
+    _, log_probs = recogniser(1 - torch.tensor(np.asarray(line))[None, None] / 255)
     path = log_probs[:, 0].argmax(-1).unique_consecutive().tolist()
     read = [code for code in path if code != recogniser.blank]
     assert read in (recogniser.encode(LINES[0]), recogniser.encode(LINES[0] + " "))

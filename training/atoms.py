@@ -19,8 +19,8 @@ from ocrmypdf_textsr.sparse.coder import describe, nearest
 from ocrmypdf_textsr.sparse.dictionaries import Dictionaries
 from ocrmypdf_textsr.sparse.lasso import Lasso
 from training.data.library import Library
+from training.lines import Lines, targets
 from training.losses import direction
-from training.reading import reading_loss
 from training.recipes import Recipe
 from training.recogniser import Recogniser
 from training.train import draw
@@ -51,6 +51,51 @@ def _rebuilt(inks: list[Ink], start: Dictionaries, solvers: list[Lasso], high: T
     return torch.from_numpy(smooth)[:, None] + sums / counts.clamp(1)
 
 
+def _favour_near_misses(log_probs: Tensor, weights: Tensor) -> None:
+    """Weigh each frame's gradient by the root of the chance that it is read right.
+
+    Plain CTC pays most where a letter is lost anyway. A model too simple to tell such letters from
+    others lowers it by making the recogniser unsure of all. `weights` multiply each line's loss.
+    """
+    chances = log_probs.detach().exp()
+
+    def weigh(gradient: Tensor) -> Tensor:
+        wanted = chances - gradient / weights.clamp(min=1e-9)[:, None]  # CTC's own alignment
+        return gradient * (chances * wanted).sum(-1, keepdim=True).clamp(0, 1) ** 0.5
+
+    log_probs.register_hook(weigh)
+
+
+def _upper_peaks(middle: Tensor, owners: Tensor) -> Tensor:
+    """For each column, about the upper quartile of the peaks in the columns of its patch."""
+    chosen = (middle == functional.max_pool1d(middle, 3, 1, 1)).flatten() * owners
+    rising = torch.diff(middle, prepend=middle[:, :1]).flatten() > 0
+    chosen, values = chosen * rising, middle.flatten()
+    mean = chosen @ values / chosen.sum(1).clamp(min=1)
+    chosen = chosen * (values >= mean[:, None] - 1e-4)
+    return (chosen @ values / chosen.sum(1).clamp(min=1) @ owners).view_as(middle)
+
+
+def _stretched(lines: Tensor, owners: Tensor) -> Tensor:
+    """Tesseract takes black and white from the middle row of a line, so pale ink hides nothing."""
+    middle = lines[:, 0, lines.shape[2] // 2]
+    black, white = _upper_peaks(middle, owners), -_upper_peaks(-middle, owners)
+    return (lines - white[:, None, None]) / (black - white).clamp(min=0.3)[:, None, None]
+
+
+def _reading_loss(
+    rng: np.random.Generator, lines: Lines, enlarged: Tensor, target: Tensor
+) -> Tensor:
+    owners = (lines.patch_numbers == torch.arange(len(target))[:, None]).float()
+    gain = rng.uniform(0.95, 1.1)  # a line's black is not quite that of a few of its words
+    cuts = (lines.cut(ink.clamp(0, 1)).clamp(0, 1) for ink in (target, enlarged))
+    on_target, log_probs = (
+        lines.read((_stretched(cut, owners) * gain).clamp(0, 1))[1] for cut in cuts
+    )
+    _favour_near_misses(log_probs, weights := lines.weights(on_target))
+    return lines.ctc(log_probs) @ weights
+
+
 def tuned_for_reading(
     rng: np.random.Generator, start: Dictionaries, library: Library, steps: int
 ) -> Dictionaries:
@@ -66,9 +111,9 @@ def tuned_for_reading(
     for _ in trange(steps, desc="reading"):
         language, patches = draw(rng, recipe, library, plain=True)
         enlarged = _rebuilt([patch.ink for patch in patches], start, solvers, own + low @ shared)
-        loss = reading_loss(rng, recognisers[language], patches, enlarged, near_misses=True)
         optimiser.zero_grad()
-        if loss.requires_grad:
+        if lines := Lines(rng, recognisers[language], patches, target := targets(patches)):
+            loss = _reading_loss(rng, lines, enlarged, target)
             torch.autograd.backward(enlarged, direction(loss, enlarged))
         optimiser.step()
         schedule.step()

@@ -1,4 +1,4 @@
-"""Mix the pixel loss with the loss through Tesseract's recogniser."""
+"""Mix the pixel loss with the losses through Tesseract's recogniser."""
 
 import numpy as np
 import torch
@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from training.data.patches import Patch
-from training.reading import reading_loss, targets
+from training.lines import Lines, clipped, targets
 from training.recipes import Recipe
 from training.recogniser import Recogniser
 
@@ -24,6 +24,14 @@ def _pixel_loss(enlarged: Tensor, target: Tensor) -> Tensor:
     return ((error.square() * counts * weights).mean((1, 2, 3)) + 1e-4).sqrt().mean()
 
 
+def _reading_losses(lines: Lines, enlarged: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+    """CTC loss for each character, and the distance from the recogniser's state on the target."""
+    (wanted, on_target), (state, log_probs) = (
+        lines.read(clipped(lines.cut(clipped(ink)))) for ink in (target, enlarged)
+    )
+    return lines.ctc(log_probs) @ lines.weights(on_target), functional.mse_loss(state, wanted)
+
+
 def direction(loss: Tensor, enlarged: Tensor) -> Tensor:
     """The loss's gradient at the output, at unit length: losses then mix in a known ratio."""
     [gradient] = torch.autograd.grad(loss, enlarged)
@@ -38,11 +46,11 @@ def pull_on(
     rng: np.random.Generator,
 ) -> tuple[Tensor, list[float]]:
     """The gradient at a model's output, and the pixel and CTC losses behind it."""
-    pixel = _pixel_loss(enlarged, targets(patches).to(enlarged))
-    ctc = enlarged.new_zeros(())
-    if recogniser:
-        ctc = reading_loss(rng, recogniser, patches, enlarged)
-    pull = direction(pixel, enlarged)
-    if ctc.requires_grad:
-        pull += recipe.reading_pull * direction(ctc, enlarged)
+    target = targets(patches).to(enlarged)
+    pixel = _pixel_loss(enlarged, target)
+    pull, ctc = direction(pixel, enlarged), enlarged.new_zeros(())
+    if recogniser and (lines := Lines(rng, recogniser, patches, target)):
+        gain = rng.uniform(1, 1.2)  # Tesseract stretches each line's contrast
+        ctc, state = _reading_losses(lines, enlarged * gain, target * gain)
+        pull += recipe.reading_pull * direction(ctc + recipe.state_weight * state, enlarged)
     return pull, [pixel.item(), ctc.item()]

@@ -18,13 +18,14 @@ class Recipe:
     patches: int = 6
     sheets: int = 8000
     languages: dict[str, float] = field(default_factory=_languages)
-    scanned_share: float = 0.4  # of the patches, in a language that has real scans
+    scanned_share: float = 0.5  # of the patches, in a language that has real scans
     widths: tuple[int, int, int] = (32, 64, 128)  # maps at full, half and quarter resolution
     decoders: int = 1  # blocks at full resolution after the coarser ones
     learning_rate: float = 1.6e-3
     decay_share: float = 0.8  # the rate is constant, then falls to zero over this share
     pixels_only_steps: int = 600  # the recogniser's gradient is noise until letters form
     reading_pull: float = 16.0  # the recogniser's gradient against the pixel loss's
+    state_weight: float = 15.0  # matching the recogniser's inner state, against its CTC loss
     seed: int = 0
 
 

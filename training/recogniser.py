@@ -103,12 +103,11 @@ class Recogniser(nn.Module):
             return None
         return [code for symbol in symbols for code in self._codes[symbol]]
 
-    def forward(self, ink: Tensor) -> Tensor:
-        """From (line, 1, y, x) ink to (x, line, class) log-probabilities."""
+    def forward(self, ink: Tensor) -> tuple[Tensor, Tensor]:
+        """From (line, 1, y, x) ink: the inner state and log-probabilities, both (x, line, n)."""
         light = (1 - 2 * ink).to(memory_format=torch.channels_last)
         maps = nn.functional.max_pool2d(self.convolve(light), 3).tanh()
         columns = maps.permute(2, 3, 0, 1)
         features = self.down(columns.flatten(1, 2))[0][-1].unflatten(0, columns.shape[1:3])
         state = self.back(self.ahead(features)[0].flip(0))[0].flip(0)
-        logits: Tensor = self.classify(self.last(state)[0])
-        return logits.float().log_softmax(-1)
+        return state.float(), self.classify(self.last(state)[0]).float().log_softmax(-1)

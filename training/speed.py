@@ -3,7 +3,7 @@
 import io
 import os
 import subprocess
-import sys
+import sysconfig
 import tempfile
 import time
 from contextlib import closing
@@ -41,8 +41,9 @@ def _write(name: str, page: Image.Image, count: int = 1) -> None:
 def _run(command: str) -> None:
     """Print the command's seconds, and the peak memory of its own process."""
     began = time.monotonic()
-    arguments = command.replace("textsr ", "ocrmypdf_textsr ", command.startswith("textsr")).split()
-    process, megabytes = psutil.Popen([sys.executable, "-m", *arguments], **_SILENT), 0
+    program, *arguments = command.split()
+    script = Path(sysconfig.get_path("scripts"), program)
+    process, megabytes = psutil.Popen([script, *arguments], **_SILENT), 0
     while process.poll() is None:
         megabytes = max(megabytes, process.memory_info().rss >> 20)
         time.sleep(0.01)

@@ -60,7 +60,8 @@ def grey_scan(rng: np.random.Generator, light: Field, shape: tuple[int, int]) ->
     if rng.random() < 0.15:
         return grey
     quality = int(rng.triangular(38, 75, 96))
-    down, right = rng.integers(8, size=2)  # the page's block grid falls anywhere in a patch
+    # Unless a page was cropped or turned, its blocks lie on the network's own grid of four.
+    down, right = rng.choice(range(0, 8, 4 if rng.random() < 0.8 else 1), 2)
     padded = np.pad(grey, ((down, 0), (right, 0)), "edge")
     _, encoded = cv2.imencode(".jpg", padded, [cv2.IMWRITE_JPEG_QUALITY, quality])
     return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE), np.uint8)[down:, right:]
