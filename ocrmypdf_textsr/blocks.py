@@ -5,6 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+_TALLEST_BAND = 96
+_BAND_COST = 20  # cells
+
 
 def _spans(cells: NDArray[np.bool_], gap: int = 1) -> list[slice]:
     at = np.flatnonzero(cells.any(axis=1))
@@ -25,3 +28,24 @@ def marked_blocks(marked: NDArray[np.bool_], gap: int = 1) -> Iterator[tuple[sli
                     yield slice(y, y + block.shape[0]), slice(x, x + block.shape[1])
                 else:
                     pending.append((y, x, block))
+
+
+def cheapest_bands(marked: NDArray[np.bool_], cut_costs: NDArray[np.intp]) -> Iterator[slice]:
+    """Cut the rows into bands, bottom first, whose marked columns cover the fewest cells.
+
+    A frame or a sideways line leaves no blank row, yet it costs little to cut through.
+    `cut_costs` holds the cells that a cut below each row would add.
+    """
+    since = np.full(marked.shape[1], _TALLEST_BAND)  # rows since each column's last mark
+    costs, starts = np.zeros(len(marked) + 1), [0]
+    for stop, row in enumerate(marked, 1):
+        since = np.where(row, 0, np.minimum(since + 1, _TALLEST_BAND))
+        heights = np.arange(1, min(stop, _TALLEST_BAND) + 1)
+        widths = np.bincount(since, minlength=_TALLEST_BAND).cumsum()[: len(heights)]
+        totals = costs[stop - heights] + heights * widths
+        costs[stop] = totals.min() + cut_costs[stop - 1] + _BAND_COST
+        starts.append(stop - int(heights[totals.argmin()]))
+    stop = len(marked)
+    while stop:
+        yield slice(starts[stop], stop)
+        stop = starts[stop]

@@ -12,6 +12,7 @@ _MOST_STRIPS = 24
 _REACH = 24  # rows within which a line is compared with its surroundings
 _FAINTEST_EDGES = 2.5  # mean grey levels between neighbours, above the paper's own grain
 _LEAST_AGREEMENT = 0.2  # between the halves of a strip: lines run on, and specks do not
+_FAINTEST_LINE = 0.2  # of the strongest lines; a slanting rule has some edges, but far fewer
 _HALVABLE = 7  # the least x-height that can still be measured at half size
 
 _WINDOW = 128
@@ -44,10 +45,12 @@ def _lines(grey: Grey) -> tuple[NDArray[np.intp], float]:
     rows = np.flatnonzero(level > 0.45)
     _, first, counts = np.unique(line[rows], return_index=True, return_counts=True)
     heights = rows[first + counts - 1] - rows[first] + 1
+    peaks = np.maximum.reduceat(np.pad(edges - valley, ((0, 0), (1, 0))).ravel()[rows], first)
+    is_text = peaks > _FAINTEST_LINE * np.quantile(np.append(peaks, 0), 0.95)
     left, right = np.where(distinct, halves - around.mean(axis=1) / 2, 0)
     strength = float((left * right).mean())
     agree = strength > _LEAST_AGREEMENT * (np.square(left) + np.square(right)).mean() / 2
-    return heights[(heights > 2) & agree], strength
+    return heights[(heights > 2) & is_text & agree], strength
 
 
 def _smaller_text(heights: NDArray[np.intp]) -> float:

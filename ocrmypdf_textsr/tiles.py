@@ -6,7 +6,7 @@ from itertools import pairwise, product
 import numpy as np
 from numpy.typing import NDArray
 
-from ocrmypdf_textsr.blocks import marked_blocks
+from ocrmypdf_textsr.blocks import cheapest_bands, marked_blocks
 from ocrmypdf_textsr.model import Model
 from ocrmypdf_textsr.paper import MAX_INK, Grey, Ink, pool, spread, to_grey
 
@@ -15,7 +15,8 @@ _FAINTEST_MARK = 0.2
 _LEAST_SLANT = 0.3  # a cell's steps one way against those the other way; less is a straight edge
 _STEM = 4  # cells of upright stroke that still belong to the corner at its end
 _WORD_GAP = 3  # cells
-_POSTER = 6_000_000  # pixels from which memory matters more than the cost of more halos
+_OVERLAP = 2  # cells of context where a cut leaves a mark no margin
+_CUT_COST = 8  # cells for each such mark: its whole block grows, and a cut letter may show a seam
 
 
 def _cuts(length: int, tile: int, model: Model) -> Iterator[tuple[slice, slice, slice]]:
@@ -30,10 +31,10 @@ def _cuts(length: int, tile: int, model: Model) -> Iterator[tuple[slice, slice, 
         yield slice(first, stop + halo), kept, slice(start * scale, stop * scale)
 
 
-def run_tiled(model: Model, ink: Ink, tile: int | None = None, out: Grey | None = None) -> Grey:
-    """The same pixels as one run over all of `ink` would give, in `out` if it is given."""
+def run_tiled(model: Model, ink: Ink, tile: int | None = None) -> Grey:
+    """The same pixels as one run over all of `ink` would give."""
     step = model.alignment
-    result = np.empty([side * model.scale for side in ink.shape], np.uint8) if out is None else out
+    result = np.empty([side * model.scale for side in ink.shape], np.uint8)
     cuts = (list(_cuts(side + -side % step, tile or model.tile, model)) for side in ink.shape)
     for rows, columns in product(*cuts):
         read, kept, written = zip(rows, columns, strict=True)
@@ -52,17 +53,21 @@ def _marks(ink: Ink) -> NDArray[np.bool_]:
     )
     inked = pool(ink, _CELL, np.maximum) > _FAINTEST_MARK
     bends = inked & (np.minimum(down, across) > _LEAST_SLANT * np.maximum(down, across))
-    return spread(inked & spread(bends, (_STEM, 0), np.maximum), 1, np.maximum)
+    return inked & spread(bends, (_STEM, 0), np.maximum)
 
 
 def run_on_marks(model: Model, ink: Ink) -> Grey:
-    """Enlarge each marked block of a page onto white."""
-    scale, tile = model.scale, model.tile if ink.size < _POSTER else model.tile * 2 // 3
-    result = np.full([side * scale for side in ink.shape], 255, np.uint8)
-    for block in marked_blocks(_marks(ink), _WORD_GAP):
-        area, enlarged = (
-            tuple(slice(span.start * side, span.stop * side) for span in block)
-            for side in (_CELL, _CELL * scale)
-        )
-        run_tiled(model, ink[area], tile, result[enlarged])
+    """Enlarge each marked block of a page, with a margin of one cell, onto white."""
+    result = np.full([side * model.scale for side in ink.shape], 255, np.uint8)
+    marks, step = _marks(ink), _CELL * model.scale
+    wanted, counts = spread(marks, 1, np.maximum), np.append(marks.sum(axis=1), 0)
+    for band in cheapest_bands(wanted, _CUT_COST * (counts[:-1] + counts[1:])):
+        for rows, columns in marked_blocks(wanted[band], _WORD_GAP):
+            top, bottom = band.start + rows.start, band.start + rows.stop
+            above = min(top, _OVERLAP) if marks[top, columns].any() else 0
+            below = _OVERLAP if marks[bottom - 1, columns].any() else 0
+            area = ink[(top - above) * _CELL : (bottom + below) * _CELL]
+            enlarged = run_tiled(model, area[:, columns.start * _CELL : columns.stop * _CELL])
+            place = result[top * step : bottom * step, columns.start * step : columns.stop * step]
+            place[:] = enlarged[above * step :][: len(place)]
     return result

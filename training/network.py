@@ -52,10 +52,23 @@ class Block(nn.Module):
         return x + residual
 
 
+class Up(Conv):
+    """A 1x1 convolution and a pixel shuffle. Done channels-last, the shuffle moves whole rows."""
+
+    def __init__(self, inputs: int, outputs: int, gain: float) -> None:
+        super().__init__(inputs, 4 * outputs, 1, gain=gain)
+
+    def forward(self, x: Tensor) -> Tensor:
+        (count, _, height, width), maps = x.shape, self.outputs // 4
+        kernels = self.weight.view(maps, 4, -1).transpose(0, 1).reshape(self.outputs, -1, 1, 1)
+        cells = functional.conv2d(x, kernels, self.bias.view(maps, 4).T.reshape(-1))
+        rows = cells.permute(0, 2, 3, 1).reshape(-1, width, 2, 2 * maps).transpose(1, 2)
+        return rows.reshape(count, 2 * height, 2 * width, maps).permute(0, 3, 1, 2)
+
+
 def _detour(outer: int, inner: int, *blocks: Block, gain: float) -> nn.Sequential:
     """Down to half the resolution, through `blocks`, and up again."""
-    down, up = Conv(outer, inner, 2, stride=2), Conv(inner, 4 * outer, 1, gain=gain)
-    return nn.Sequential(down, *blocks, up, nn.PixelShuffle(2))
+    return nn.Sequential(Conv(outer, inner, 2, stride=2), *blocks, Up(inner, outer, gain))
 
 
 class Reader(nn.Module):
