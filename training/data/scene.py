@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from training.data.fields import leader, scrawl
 from training.data.sheet import Word
 from training.data.texture import Field, blur, log_uniform, noise
 
@@ -56,9 +57,20 @@ def _band(rng: np.random.Generator, scene: Scene) -> tuple[slice, slice]:
     return slice(max(0, int(top)), max(0, int(bottom))), columns
 
 
+def _filling(rng: np.random.Generator, scene: Scene, gone: list[Word]) -> Field | int:
+    """Dots, handwriting or nothing, in place of these words."""
+    shape, size, kind = scene.printed.shape, scene.x_height, rng.random()
+    left, right, baseline = gone[0].left, gone[-1].right, gone[0].bottom - 0.45 * size
+    if kind < 0.15:
+        return leader(rng, shape, (left, baseline), right, size)
+    if kind < 0.45 and right - left > 6 * size:
+        return scrawl(rng, shape, (left + size, baseline), size) * (np.arange(shape[1]) < right)
+    return 0
+
+
 def _thin_out(rng: np.random.Generator, scene: Scene) -> None:
-    """Leave the empty fields of a form, by cutting lines short."""
-    lines = []
+    """Make the fields of a form, by cutting lines short."""
+    lines, fields = [], []
     for line in scene.lines:
         cut = int(rng.integers(len(line) + 1)) if rng.random() < 0.6 else len(line)
         kept, gone = (line[:cut], line[cut:]) if rng.random() < 0.7 else (line[-cut:], line[:-cut])
@@ -72,7 +84,10 @@ def _thin_out(rng: np.random.Generator, scene: Scene) -> None:
             )
             top, bottom, left, right = (max(0, round(edge)) for edge in edges)
             scene.printed[top:bottom, left:right] = scene.target[top:bottom, left:right] = 0
+            fields.append(gone)
         lines += [kept] if kept else []
+    for gone in fields:
+        np.maximum(scene.printed, _filling(rng, scene, gone), out=scene.printed)
     scene.lines = lines
 
 
@@ -153,12 +168,12 @@ def dress(rng: np.random.Generator, scene: Scene) -> None:
     """Age freshly rendered type and surround it."""
     shape = scene.printed.shape
     is_form = rng.random() < 0.2
+    if rng.random() < 0.5:
+        _wear(rng, scene)
+    elif rng.random() < 0.35:
+        _smudge(rng, scene)
     if is_form:
         _thin_out(rng, scene)
-    if rng.random() < 0.55:
-        _wear(rng, scene)
-    if rng.random() < 0.22:
-        _smudge(rng, scene)
     if rng.random() < 0.25:  # an uneven ribbon
         fade = noise(rng, shape, rng.uniform(0.5, 3) * scene.x_height) * rng.uniform(0.05, 0.22)
         scene.printed *= np.clip(0.8 + fade, 0.25, 1)
