@@ -53,7 +53,7 @@ def _marks(ink: Ink) -> NDArray[np.bool_]:
     )
     inked = pool(ink, _CELL, np.maximum) > _FAINTEST_MARK
     bends = inked & (np.minimum(down, across) > _LEAST_SLANT * np.maximum(down, across))
-    return inked & spread(bends, (_STEM, 0), np.maximum)
+    return np.logical_and(inked, spread(bends, (_STEM, 0), np.maximum))
 
 
 def run_on_marks(model: Model, ink: Ink) -> Grey:

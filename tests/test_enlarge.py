@@ -82,6 +82,44 @@ def test_skipping_paper_and_rules_skips_no_letter(points):
     assert (skipping[whole < 128] < 160).all()
 
 
+@given(st.integers(0, 10_000))
+def test_cutting_through_frames_and_sideways_lines_moves_no_pixel(seed):
+    rng = np.random.default_rng(seed)
+    ink = np.zeros(rng.integers(20, 900, 2), np.float32)
+    for _ in range(12):
+        top, left = rng.integers(ink.shape)
+        height, width = rng.permutation([9, rng.integers(9, 600)])
+        area = ink[top : top + height, left : left + width]
+        area[:] = rng.random(area.shape)
+    skipping, whole = (run(Interpolation(), ink) for run in (run_on_marks, run_tiled))
+    differs = np.abs(skipping.astype(int) - whole) > 1
+    assert differs[whole < 128].mean() < 0.01
+    assert (skipping[differs & (whole < 128)] == 255).all()  # a sliver at the page's edge
+
+
+def test_a_frame_does_not_send_the_paper_inside_it_through_the_model():
+    ink, seen = np.random.default_rng(0).random((800, 600), np.float32), []
+    ink[8:-8, 8:-8] = 0
+
+    class Counting(Interpolation):
+        def __call__(self, piece):
+            seen.append(piece.size)
+            return super().__call__(piece)
+
+    run_on_marks(Counting(), ink)
+    assert np.count_nonzero(ink) <= sum(seen) < 0.15 * ink.size
+
+
+@pytest.mark.parametrize("dpi", [100, 300])
+def test_slanting_rules_are_not_taken_for_tiny_text(dpi):
+    page = Image.new("L", (sharp().width, 3000), 255)
+    page.paste(sharp())
+    for y in range(sharp().height, page.height, 110):
+        ImageDraw.Draw(page).line((0, y, page.width, y + 35), 0, 10)
+    ruled, bare = (text_height(np.asarray(scan(dpi, page=p))) for p in (page, sharp()))
+    assert ruled == pytest.approx(bare, rel=0.1)
+
+
 def test_pytesseract_reads_the_result():
     text = pytesseract.image_to_string(ocrmypdf_textsr.enlarge(scan()))
     assert errors(TEXT, text)["word"].percent < 2.5

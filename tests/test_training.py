@@ -18,6 +18,8 @@ from training.data.library import Library
 from training.data.patches import SCALE, cut_patch
 from training.data.render import render_sheet
 from training.data.scans import corrected
+from training.lines import targets
+from training.losses import pull_on
 from training.recipes import RECIPES
 from training.recogniser import Recogniser
 from training.train import Trainer
@@ -88,6 +90,23 @@ def test_every_language_gives_patches_with_their_words_on_ink(language):
             left, top, right, bottom = np.maximum(box, 0).astype(int)
             inked.append(patch.target[top : bottom + 1, left : right + 1].max() > 0.3)
     assert np.mean(inked) > 0.95
+
+
+def test_the_reading_loss_prefers_the_target_and_can_bring_back_lost_ink():
+    rng, recipe, recogniser = np.random.default_rng(0), RECIPES["reader"], Recogniser("eng")
+    sheet = render_sheet(rng, "eng", family="Liberation Sans")
+    patches = [cut_patch(rng, sheet, scanned=False, plain=True) for _ in range(4)]
+    right, lost = targets(patches).requires_grad_(), torch.full_like(targets(patches), -0.5)
+
+    def pull(enlarged, **changes):
+        framing = np.random.default_rng(1)
+        return pull_on(enlarged, patches, recogniser, replace(recipe, **changes), framing)
+
+    gradient, (_, ctc) = pull(lost.requires_grad_())
+    assert pull(right)[1][1] < ctc / 5
+    through_reading = gradient - pull(lost, reading_pull=0)[0]
+    assert through_reading.min() < 0
+    assert through_reading.max() <= 0
 
 
 def test_held_out_fonts_are_not_trained_on():
