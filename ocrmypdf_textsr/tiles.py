@@ -14,6 +14,8 @@ _CELL = 4
 _FAINTEST_MARK = 0.2
 _LEAST_SLANT = 0.3  # a cell's steps one way against those the other way; less is a straight edge
 _STEM = 4  # cells of upright stroke that still belong to the corner at its end
+_SHORTEST_STROKE = 5  # pixels, with its blur; a word that can be read has one as tall
+_NEAR = (2, 3)  # cells, down and across, from such a stroke to its accents and punctuation
 _WORD_GAP = 3  # cells
 _OVERLAP = 2  # cells of context where a cut leaves a mark no margin
 _CUT_COST = 8  # cells for each such mark: its whole block grows, and a cut letter may show a seam
@@ -53,7 +55,11 @@ def _marks(ink: Ink) -> NDArray[np.bool_]:
     )
     inked = pool(ink, _CELL, np.maximum) > _FAINTEST_MARK
     bends = inked & (np.minimum(down, across) > _LEAST_SLANT * np.maximum(down, across))
-    return np.logical_and(inked, spread(bends, (_STEM, 0), np.maximum))
+    marks = inked & spread(bends, (_STEM, 0), np.maximum)
+    # Alone in a small block, a speck or the end of a rule would pass for punctuation.
+    upright = spread(ink > _FAINTEST_MARK / 2, (_SHORTEST_STROKE // 2, 0), np.minimum)
+    letters = marks & pool(upright, _CELL, np.maximum)
+    return np.logical_and(marks, spread(letters, _NEAR, np.maximum))
 
 
 def run_on_marks(model: Model, ink: Ink) -> Grey:
