@@ -59,7 +59,8 @@ def _marks(ink: Ink) -> NDArray[np.bool_]:
     # Alone in a small block, a speck or the end of a rule would pass for punctuation.
     upright = spread(ink > _FAINTEST_MARK / 2, (_SHORTEST_STROKE // 2, 0), np.minimum)
     letters = marks & pool(upright, _CELL, np.maximum)
-    return np.logical_and(marks, spread(letters, _NEAR, np.maximum))
+    near: NDArray[np.bool_] = marks & spread(letters, _NEAR, np.maximum)
+    return near
 
 
 def run_on_marks(model: Model, ink: Ink) -> Grey:

@@ -8,15 +8,18 @@ import sys
 from pathlib import Path
 
 import pypdfium2
+import pytesseract
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from ocrmypdf import BoundingBox, OcrClass, OcrElement
 from ocrmypdf.exceptions import BadArgsError
-from PIL import Image, ImageDraw
+from ocrmypdf.hocrtransform import HocrParser
+from PIL import Image, ImageDraw, ImageOps
 
 from ocrmypdf_textsr.host import engine
 from ocrmypdf_textsr.model import find_model
+from ocrmypdf_textsr.reread.revise import page_text, revise
 from ocrmypdf_textsr.reread.vote import text_of, vote
 from ocrmypdf_textsr.scoring import words
 from tests.pages import HEIGHT, TEXT, WIDTH, Page, centre_of, font, joined, scan, sharp
@@ -112,6 +115,29 @@ def test_a_number_stamped_sideways_is_read_either_way(ocr, degrees):
     first, last = layer.get_charbox(start), layer.get_charbox(start + count - 1)
     assert (last[1] > first[1]) == (degrees > 0)
     assert (first[0] + first[2]) / 2 == pytest.approx(1835 / sheet.width * WIDTH, abs=4)
+
+
+def test_a_column_of_digits_that_was_taken_for_a_sideways_line_is_read_by_rows(tmp_path):
+    image, digits = Image.new("L", (300, 500), 255), "47352974"
+    for n, digit in enumerate(digits):
+        ImageDraw.Draw(image).text((100, 40 + 45 * n), digit, 0, font(6))
+    box = BoundingBox(*ImageOps.invert(image).getbbox())
+    junk = [OcrElement(OcrClass.WORD, box, text=text, confidence=0.2) for text in ("oOo", "NM")]
+    line = OcrElement(OcrClass.LINE, box, children=junk, textangle=90)
+    page = OcrElement(OcrClass.PAGE, children=[OcrElement(OcrClass.PARAGRAPH, children=[line])])
+
+    def read(sheet):
+        hocr = pytesseract.image_to_pdf_or_hocr(sheet, config="--psm 6", extension="hocr")
+        (tmp_path / "sheet.hocr").write_bytes(hocr)
+        return HocrParser(tmp_path / "sheet.hocr").parse()
+
+    revise(page, image, image, read)
+    assert page_text(page).split() == list(digits)
+
+
+def test_a_doubtful_date_that_two_views_share_is_kept():
+    date = reading(("(08/13/2015)", 0, 90, 0.1))
+    assert outcome(date, date, reading(("0(08/132015)", 0, 90, 0.5))) == "(08/13/2015)"
 
 
 def test_configs_hold_for_the_second_reading(ocr, tmp_path):

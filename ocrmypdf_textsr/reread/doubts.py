@@ -1,7 +1,7 @@
 """Find what a first reading leaves in doubt: unsure words, and ink that it never read."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import median
 
 import numpy as np
@@ -16,6 +16,7 @@ _SURE = 0.88
 _SURE_OF_NUMBER = 0.96
 _UPWARDS = 90
 _PADDING = 4
+_ROOM = 7  # above and below the words of a strip
 _CELL = 2
 _UNREAD_HEIGHTS = (0.7 * TARGET_HEIGHT, 4 * TARGET_HEIGHT)
 _MOST_UNREAD = 100
@@ -67,9 +68,26 @@ def _runs(words: list[OcrElement], height: float) -> Iterator[slice]:
             start = k + 1
 
 
+def _is_doubtful_sideways(line: OcrElement) -> bool:
+    """It may run downwards, or be a table's column of single digits."""
+    return line.textangle == _UPWARDS and bool(line.children) and all(map(is_unsure, line.children))
+
+
+def _narrowed(doubt: Doubt) -> Doubt:
+    """A row of a table is often taller than its words, and takes in pieces of the next rows."""
+    boxes = [box_of(word) for word in doubt.words]
+    tops = [doubt.top + doubt.slope * ((b.left + b.right) / 2 - doubt.left) for b in boxes]
+    above = min(box.top - top for box, top in zip(boxes, tops, strict=True)) - _ROOM
+    below = max(box.bottom - top for box, top in zip(boxes, tops, strict=True)) + _ROOM
+    above, below = max(0, above), min(doubt.height, below)
+    if below - above < 2 * TARGET_HEIGHT:
+        return doubt
+    return replace(doubt, top=doubt.top + above, height=below - above)
+
+
 def _in_line(line: OcrElement) -> Iterator[Doubt]:
     box, words = box_of(line), sorted(line.children, key=lambda word: box_of(word).left)
-    if line.textangle == _UPWARDS and words and all(map(is_unsure, words)):
+    if _is_doubtful_sideways(line):
         # Tesseract reads every sideways line upwards, and so a downward one upside down.
         left, right, top = box.top - 2 * _PADDING, box.bottom + 2 * _PADDING, box.right + _PADDING
         yield Doubt(left, right, top, box.width + 2 * _PADDING, 0, line, line.children, True)
@@ -86,13 +104,14 @@ def _in_line(line: OcrElement) -> Iterator[Doubt]:
         left -= np.clip((left - before) / 2, 0, height / 2)
         right += np.clip((after - right) / 2, 0, height / 2)
         at_left = top + slope * (left - box.left)
-        yield Doubt(left, right, at_left, height + 2 * _PADDING, slope, line, words[run])
+        yield _narrowed(Doubt(left, right, at_left, height + 2 * _PADDING, slope, line, words[run]))
 
 
 def _unread(page: OcrElement, image: Image.Image) -> Iterator[Doubt]:
     """Blocks of ink, about as tall as a line of text, that no word covers."""
     inked = pool(np.asarray(image), _CELL, np.minimum) < 128
-    for box in map(box_of, page.words):
+    lines = (line for line in page.lines if not _is_doubtful_sideways(line))
+    for box in (box_of(word) for line in lines for word in line.children):
         left, top, right, bottom = (
             max(0, round(edge / _CELL) + margin)
             for edge, margin in ((box.left, -3), (box.top, -2), (box.right, 3), (box.bottom, 2))

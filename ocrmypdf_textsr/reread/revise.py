@@ -1,8 +1,8 @@
 """Put the outcome of a second reading into the page's tree of paragraphs, lines and words."""
 
-from collections.abc import Callable, Set
+from collections.abc import Callable
 
-from ocrmypdf import Baseline, OcrClass, OcrElement
+from ocrmypdf import Baseline, BoundingBox, OcrClass, OcrElement
 from PIL import Image
 
 from ocrmypdf_textsr.reread.doubts import Doubt, box_of, find_doubts, is_unsure
@@ -11,6 +11,7 @@ from ocrmypdf_textsr.reread.vote import Verdict, around, judge, text_of, vote
 from ocrmypdf_textsr.scoring import words
 
 _MUCH_DOUBT = 0.3  # of the length of the lines; past it, a second view costs more than it mends
+_LEAST_ROWS = 0.25  # of the marks along a sideways line; if so many read upright, it is a column
 DOWNWARDS = -90
 
 
@@ -21,6 +22,11 @@ def _replace(line: OcrElement, old: Reading, verdicts: list[Verdict]) -> None:
     kept = [word for n, word in enumerate(line.children) if n not in places]
     kept[places[0] : places[0]] = [word for verdict in ordered for word in verdict.chosen]
     line.children = kept
+
+
+def _precedes(other: BoundingBox, box: BoundingBox) -> bool:
+    middle = box.top + box.height / 2
+    return other.bottom < middle or (other.top < middle and other.left < box.left)
 
 
 def _add(page: OcrElement, verdicts: list[Verdict]) -> None:
@@ -37,9 +43,8 @@ def _add(page: OcrElement, verdicts: list[Verdict]) -> None:
             n,
         )
         for p, paragraph in enumerate(page.children)
-        for n, other in enumerate(map(box_of, paragraph.children))
-        if other.bottom < box.top + box.height / 2
-        or (other.top < box.top + box.height / 2 and other.left < box.left)
+        for n, line in enumerate(paragraph.children)
+        if line.children and _precedes(other := box_of(line), box)
     ]
     if not page.children:
         page.children.append(OcrElement(OcrClass.PARAGRAPH, box))
@@ -54,14 +59,23 @@ def _add(page: OcrElement, verdicts: list[Verdict]) -> None:
     paragraph.children.insert(n + 1, line)
 
 
-def _turn(line: OcrElement, doubt: Doubt, readings: list[Reading], familiar: Set[str]) -> Verdict:
-    """Let a sideways line run downwards if it reads better that way."""
-    verdict = judge([doubt.words, *readings], familiar)
-    if not verdict.chosen and len(doubt.words) > 1:  # faint text is likelier than so much junk
-        return Verdict(verdict.readings, doubt.words)
-    if verdict.chosen is not doubt.words:
+def _holds(line: OcrElement, doubt: Doubt) -> bool:
+    box, strip = box_of(line), doubt.box(doubt.left, doubt.right)
+    x, y = (strip.left + strip.right) / 2, (strip.top + strip.bottom) / 2
+    return box.left <= x <= box.right and box.top <= y <= box.bottom
+
+
+def _turn(line: OcrElement, verdict: Verdict, across: list[Verdict]) -> list[Verdict]:
+    """Let a sideways line run whichever way it reads, or give way to the rows `across` it."""
+    found = sum(bool(row.chosen) for row in across)
+    if not verdict.chosen and found >= max(2, _LEAST_ROWS * len(across)):
+        line.children = []
+        return across
+    if not verdict.chosen and len(line.children) > 1:  # faint text is likelier than so much junk
+        return [Verdict(verdict.readings, line.children)]
+    if verdict.chosen is not line.children:
         line.children, line.textangle = verdict.chosen, DOWNWARDS
-    return verdict
+    return [verdict]
 
 
 def revise(
@@ -77,16 +91,21 @@ def revise(
     if sum(doubt.right - doubt.left for doubt in doubts) < _MUCH_DOUBT * length:
         views.append(View(image, 0.88))
     familiar = set(words(text_of([word for word in page.words if not is_unsure(word)])))
+    read_twice = list(zip(doubts, read_again(doubts, views, read), strict=True))
+    unread = [(d, vote([[], *readings], familiar)) for d, readings in read_twice if not d.line]
     everything = []
-    for doubt, readings in zip(doubts, read_again(doubts, views, read), strict=True):
-        if doubt.line and doubt.downwards:
-            everything.append(_turn(doubt.line, doubt, readings, familiar))
-            continue
-        verdicts = vote([doubt.words, *readings], familiar)
-        if doubt.line:
-            _replace(doubt.line, doubt.words, verdicts)
-        else:
-            _add(page, verdicts)
+    for doubt, readings in read_twice:
+        if (line := doubt.line) and doubt.downwards:
+            across = [row for d, rows in unread if _holds(line, d) for row in rows]
+            verdicts = _turn(line, judge([doubt.words, *readings], familiar), across)
+            if verdicts is not across:
+                unread = [(d, rows) for d, rows in unread if not _holds(line, d)]
+                everything += verdicts
+        elif line:
+            everything += (verdicts := vote([doubt.words, *readings], familiar))
+            _replace(line, doubt.words, verdicts)
+    for _, verdicts in sorted(unread, key=lambda found: found[0].top):
+        _add(page, verdicts)
         everything += verdicts
     for paragraph in page.children:
         paragraph.children = [line for line in paragraph.children if line.children]

@@ -12,7 +12,7 @@ from ocrmypdf_textsr.reread.sheets import Reading
 from ocrmypdf_textsr.scoring import words
 
 _CORE = 0.2  # a word's box less this share at each end: neighbours' boxes often overlap
-_LEAST_ODDS = -0.7  # one chance in three
+_LEAST_ODDS = -0.5  # three chances in eight
 
 
 @dataclass(frozen=True)
@@ -71,18 +71,19 @@ def _confidence(reading: Reading) -> float:
 
 
 def _log_odds(camp: list[Reading], readings: list[Reading], familiar: Set[str]) -> float:
-    """That the text on which `camp` agrees is right; a logistic fit on validation pages."""
+    """That a word of the text on which `camp` agrees is right; a logistic fit."""
     text, sure = text_of(camp[0]), max(map(_confidence, camp))
     parts = words(text)
     is_familiar = bool(parts) and all(len(w) > 2 and w.isalpha() and w in familiar for w in parts)
     return (
-        1.7 * sure
-        + 1.9 * sure**8
-        + 2.1 * len(camp) / len(readings)
-        + 0.5 * (camp[0] is readings[0])  # it had the whole line for context
-        + 1.7 * is_familiar  # the page surely has it elsewhere; never true of a number
-        + 0.7 * is_number(text)
-        - 3.7
+        1.1 * sure
+        + 2.5 * sure**8
+        + 1.8 * len(camp) / len(readings)
+        + 0.3 * (camp[0] is readings[0])  # it had the whole line for context
+        + 1.6 * is_familiar  # the page surely has it elsewhere; never true of a number
+        + 1.6 * (len(camp[0]) == 1 < len(parts))  # Tesseract doubts dates and codes even when right
+        + 0.6 * (len(camp) > 1 and is_number(text))
+        - 2.9
     )
 
 
