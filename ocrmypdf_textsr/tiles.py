@@ -57,7 +57,8 @@ def _marks(ink: Ink) -> NDArray[np.bool_]:
     bends = inked & (np.minimum(down, across) > _LEAST_SLANT * np.maximum(down, across))
     marks = inked & spread(bends, (_STEM, 0), np.maximum)
     # Alone in a small block, a speck or the end of a rule would pass for punctuation.
-    upright = spread(ink > _FAINTEST_MARK / 2, (_SHORTEST_STROKE // 2, 0), np.minimum)
+    joined = spread(ink > _FAINTEST_MARK / 2, 1, np.maximum)  # dithered, dotted or slanting strokes
+    upright = spread(joined, (_SHORTEST_STROKE // 2 + 1, 0), np.minimum)
     letters = marks & pool(upright, _CELL, np.maximum)
     near: NDArray[np.bool_] = marks & spread(letters, _NEAR, np.maximum)
     return near

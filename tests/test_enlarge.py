@@ -82,6 +82,13 @@ def test_skipping_paper_and_rules_skips_no_letter(points):
     assert (skipping[whole < 128] < 160).all()
 
 
+def test_strokes_made_of_separate_dots_are_not_skipped_as_specks():
+    dots = np.asarray(scan(50)) < 170
+    ink = np.kron(dots, [[1, 0], [0, 0]]).astype(np.float32)
+    skipping, whole = (run(Interpolation(), ink) for run in (run_on_marks, run_tiled))
+    assert (skipping[whole < 128] < 160).mean() > 0.99
+
+
 @given(st.integers(0, 10_000))
 def test_cutting_through_frames_and_sideways_lines_moves_no_pixel(seed):
     rng = np.random.default_rng(seed)
