@@ -94,14 +94,12 @@ def test_cutting_through_frames_and_sideways_lines_moves_no_pixel(seed):
     rng = np.random.default_rng(seed)
     ink = np.zeros(rng.integers(20, 900, 2), np.float32)
     for _ in range(12):
-        top, left = rng.integers(ink.shape)
+        top, left = rng.integers(np.subtract(ink.shape, 9))
         height, width = rng.permutation([9, rng.integers(9, 600)])
         area = ink[top : top + height, left : left + width]
         area[:] = rng.random(area.shape)
     skipping, whole = (run(Interpolation(), ink) for run in (run_on_marks, run_tiled))
-    differs = np.abs(skipping.astype(int) - whole) > 1
-    assert differs[whole < 128].mean() < 0.01
-    assert (skipping[differs & (whole < 128)] == 255).all()  # a sliver at the page's edge
+    assert np.abs(skipping.astype(int) - whole)[whole < 128].max() <= 1
 
 
 def test_a_frame_does_not_send_the_paper_inside_it_through_the_model():
