@@ -86,16 +86,6 @@ def _tame(gradient: Tensor) -> Tensor:
     return (blocks * (norms.quantile(_UNTAMED) / norms).clamp(max=1)).flatten(3)
 
 
-def clipped(ink: Tensor) -> Tensor:
-    """Clip to 0..1, but pass a gradient that leads back into range: a lost stroke can return."""
-    inside = ink.detach().clamp(0, 1)
-    if not ink.requires_grad:
-        return inside
-    beyond, through = ink.detach() - inside, ink - ink.detach()
-    through.register_hook(lambda gradient: gradient * (gradient * beyond >= 0))
-    return inside + through
-
-
 class Lines:
     """One random framing of a batch's words. It is false if none of them has a label."""
 

@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from training.data.patches import Patch
-from training.lines import Lines, clipped, targets
+from training.lines import Lines, targets
 from training.recipes import Recipe
 from training.recogniser import Recogniser
 
@@ -24,10 +24,20 @@ def _pixel_loss(enlarged: Tensor, target: Tensor) -> Tensor:
     return ((error.square() * counts * weights).mean((1, 2, 3)) + 1e-4).sqrt().mean()
 
 
+def _clipped(ink: Tensor) -> Tensor:
+    """Clip to 0..1, but pass a gradient that leads back into range: a lost stroke can return."""
+    inside = ink.detach().clamp(0, 1)
+    if not ink.requires_grad:
+        return inside
+    beyond, through = ink.detach() - inside, ink - ink.detach()
+    through.register_hook(lambda gradient: gradient * (gradient * beyond >= 0))
+    return inside + through
+
+
 def _reading_losses(lines: Lines, enlarged: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
     """CTC loss for each character, and the distance from the recogniser's state on the target."""
     (wanted, on_target), (state, log_probs) = (
-        lines.read(clipped(lines.cut(clipped(ink)))) for ink in (target, enlarged)
+        lines.read(_clipped(lines.cut(_clipped(ink)))) for ink in (target, enlarged)
     )
     return lines.ctc(log_probs) @ lines.weights(on_target), functional.mse_loss(state, wanted)
 

@@ -65,17 +65,18 @@ def _holds(line: OcrElement, doubt: Doubt) -> bool:
     return box.left <= x <= box.right and box.top <= y <= box.bottom
 
 
-def _turn(line: OcrElement, verdict: Verdict, across: list[Verdict]) -> list[Verdict]:
-    """Let a sideways line run whichever way it reads, or give way to the rows `across` it."""
-    found = sum(bool(row.chosen) for row in across)
-    if not verdict.chosen and found >= max(2, _LEAST_ROWS * len(across)):
-        line.children = []
-        return across
+def _is_column(across: list[Verdict]) -> bool:
+    """Whether enough of the marks along a sideways line read as upright rows."""
+    return sum(bool(row.chosen) for row in across) >= max(2, _LEAST_ROWS * len(across))
+
+
+def _turn(line: OcrElement, verdict: Verdict) -> Verdict:
+    """Let a sideways line run downwards if it reads better that way."""
     if not verdict.chosen and len(line.children) > 1:  # faint text is likelier than so much junk
-        return [Verdict(verdict.readings, line.children)]
+        return Verdict(verdict.readings, line.children)
     if verdict.chosen is not line.children:
         line.children, line.textangle = verdict.chosen, DOWNWARDS
-    return [verdict]
+    return verdict
 
 
 def revise(
@@ -97,10 +98,12 @@ def revise(
     for doubt, readings in read_twice:
         if (line := doubt.line) and doubt.downwards:
             across = [row for d, rows in unread if _holds(line, d) for row in rows]
-            verdicts = _turn(line, judge([doubt.words, *readings], familiar), across)
-            if verdicts is not across:
+            verdict = judge([doubt.words, *readings], familiar)
+            if not verdict.chosen and _is_column(across):
+                line.children = []
+            else:
                 unread = [(d, rows) for d, rows in unread if not _holds(line, d)]
-                everything += verdicts
+                everything.append(_turn(line, verdict))
         elif line:
             everything += (verdicts := vote([doubt.words, *readings], familiar))
             _replace(line, doubt.words, verdicts)
