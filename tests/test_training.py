@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pytesseract
 import pytest
 import torch
 from PIL import Image
@@ -13,12 +14,13 @@ from ocrmypdf_textsr.paper import MAX_INK
 from tests.conftest import command
 from tests.pages import LINES, scan, sharp
 from training import pages
+from training.batches import pack
 from training.data import fonts
+from training.data.letters import TypeCase
 from training.data.library import Library
 from training.data.patches import SCALE, cut_patch
 from training.data.render import render_sheet
-from training.data.scans import corrected
-from training.lines import targets
+from training.data.scans import corrected, read_scan
 from training.losses import pull_on
 from training.recipes import RECIPES
 from training.recogniser import Recogniser
@@ -35,20 +37,20 @@ def test_one_command_makes_a_model_that_the_plugin_runs(tmp_path, ocr, scan75):
 
 
 def test_a_resumed_run_is_the_same_run(tmp_path):
-    recipe = replace(RECIPES["tiny"], steps=4, pixels_only_steps=3, decay_share=0.1)
-    library = Library(tmp_path, {"eng": 2}, [], 1)
+    recipe = replace(RECIPES["tiny"], steps=8, pixels_only_steps=3, decay_share=0.1)
+    library = Library(recipe, {})
     whole = Trainer(recipe, library, tmp_path / "whole", "cpu")
     whole.run()
-    Trainer(replace(recipe, steps=2), library, tmp_path / "parts", "cpu").run()
+    Trainer(replace(recipe, steps=4), library, tmp_path / "parts", "cpu").run()
     resumed = Trainer(recipe, library, tmp_path / "parts", "cpu")
-    assert resumed.step == 2
+    assert resumed.step == 4
     resumed.run()
     assert all(map(torch.equal, whole.weights, resumed.weights))
 
 
 def test_the_bundled_weights_open_whole_and_may_grow(tmp_path):
     recipe, weights = replace(RECIPES["reader"], languages={}), Path("models/reader.pt")
-    library = Library(tmp_path, {}, [], 1)
+    library = Library(recipe, {})
     trainer = Trainer(replace(recipe, decoders=2), library, tmp_path, "cpu")
     trainer.start_from(weights)
     state = trainer.network.state_dict()
@@ -63,6 +65,23 @@ def test_a_transcription_labels_only_words_with_one_counterpart():
     labels = corrected(read, known)
     assert [labels.get(n) for n in (2, 4, 6)] == ["vacances", "un", None]
     assert corrected(["nothing", "alike"], known) == {}
+
+
+def test_new_text_in_a_scans_own_letters_reads_as_labelled(tmp_path):
+    rng = np.random.default_rng(0)
+    page = render_sheet(rng, "eng", (2400, 1600), "Liberation Mono")
+    Image.fromarray(page.pixels).save(tmp_path / "page.png")
+    case = TypeCase(read_scan(tmp_path / "page.png", "eng"))
+    assert case
+    sheet = case.set_sheet(rng, "fra")
+    labels = [word.text for line in sheet.lines for word in line]
+    read = pytesseract.image_to_string(Image.fromarray(sheet.pixels), "fra", "--psm 6").split()
+    assert len(labels) > 10
+    assert np.isin(labels, read).mean() > 0.8
+
+
+def test_a_scan_with_few_letters_sets_no_text():
+    assert not TypeCase(render_sheet(np.random.default_rng(0), "eng", (600, 150), "Go"))
 
 
 def test_the_differentiable_recogniser_reads_as_tesseract_does():
@@ -96,11 +115,11 @@ def test_the_reading_loss_prefers_the_target_and_can_bring_back_lost_ink():
     rng, recipe, recogniser = np.random.default_rng(0), RECIPES["reader"], Recogniser("eng")
     sheet = render_sheet(rng, "eng", family="Liberation Sans")
     patches = [cut_patch(rng, sheet, scanned=False, plain=True) for _ in range(4)]
-    right, lost = targets(patches).requires_grad_(), torch.full_like(targets(patches), -0.5)
+    batch = pack(rng, "eng", patches, recogniser)
+    right, lost = (batch.target / 255).requires_grad_(), torch.full(batch.target.shape, -0.5)
 
     def pull(enlarged, **changes):
-        framing = np.random.default_rng(1)
-        return pull_on(enlarged, patches, recogniser, replace(recipe, **changes), framing)
+        return pull_on(enlarged, batch, recogniser, replace(recipe, **changes))
 
     gradient, (_, ctc) = pull(lost.requires_grad_())
     assert pull(right)[1][1] < ctc / 5
@@ -110,7 +129,8 @@ def test_the_reading_loss_prefers_the_target_and_can_bring_back_lost_ink():
 
 
 def test_held_out_fonts_are_not_trained_on():
-    assert not set(fonts.HELD_OUT) & {name for names in fonts.FAMILIES.values() for name in names}
+    for names in (*fonts.FAMILIES.values(), *fonts.TEX_FAMILIES.values()):
+        assert not set(fonts.HELD_OUT) & set(names)
 
 
 def test_the_report_compares_settings_on_generated_pages(tmp_path):

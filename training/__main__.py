@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from training import pages, report
-from training.data.library import Library, Scans
+from training.data.library import Library, Scans, load_scans
 from training.recipes import RECIPES, Recipe
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -46,10 +46,7 @@ def _changed(recipe: Any, changes: list[tuple[str, str]]) -> Any:
 
 
 def _library(recipe: Recipe, runs: Path, scans: list[str] | None) -> Library:
-    counts = {
-        code: max(1, round(share * recipe.sheets)) for code, share in recipe.languages.items()
-    }
-    return Library(runs / "sheets", counts, _scans(scans), os.cpu_count() or 1)
+    return Library(recipe, load_scans(runs / "sheets" / "scanned", _scans(scans)))
 
 
 @app.command()
@@ -77,7 +74,8 @@ def train(
     if name in methods.NETWORKS:
         methods.train_network(recipe, path, photographs)
     elif name in methods.DICTIONARIES:
-        library = _library(RECIPES["reader"], runs, scans) if recipe.damaged else None
+        data = Recipe(scanned_share=0.5, reset_share=0, tex_fonts=False)
+        library = _library(data, runs, scans) if recipe.damaged else None
         methods.train_dictionaries(recipe, path, library)
     else:
         trainer = Trainer(recipe, _library(recipe, runs, scans), runs / name, device)

@@ -6,6 +6,7 @@ them. They start at zero, which is bicubic interpolation.
 """
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import torch
@@ -19,13 +20,13 @@ from ocrmypdf_textsr.sparse.coder import describe, nearest
 from ocrmypdf_textsr.sparse.dictionaries import Dictionaries
 from ocrmypdf_textsr.sparse.lasso import Lasso
 from training.data.library import Library
-from training.lines import Lines, targets
+from training.framing import OUTSIDE, Framing, frame
+from training.lines import Lines
 from training.losses import direction
-from training.recipes import Recipe
 from training.recogniser import Recogniser
-from training.train import draw
 
 _RATE = 5e-4
+_PATCHES = 6
 _KEPT = 0.5  # of what was learnt: real pages read best halfway to it
 
 
@@ -84,9 +85,15 @@ def _stretched(lines: Tensor, owners: Tensor) -> Tensor:
 
 
 def _reading_loss(
-    rng: np.random.Generator, lines: Lines, enlarged: Tensor, target: Tensor
+    rng: np.random.Generator,
+    framing: Framing,
+    recogniser: Recogniser,
+    enlarged: Tensor,
+    target: Tensor,
 ) -> Tensor:
-    owners = (lines.patch_numbers == torch.arange(len(target))[:, None]).float()
+    lines, (x, top, bottom) = Lines(framing, recogniser, target), framing.columns.flatten(0, 1).T
+    numbers = torch.where(x > OUTSIDE, (top + bottom) / 2 // target.shape[2], -1)
+    owners = (numbers == torch.arange(len(target))[:, None]).float()
     gain = rng.uniform(0.95, 1.1)  # a line's black is not quite that of a few of its words
     cuts = (lines.cut(ink.clamp(0, 1)).clamp(0, 1) for ink in (target, enlarged))
     on_target, log_probs = (
@@ -100,8 +107,7 @@ def tuned_for_reading(
     rng: np.random.Generator, start: Dictionaries, library: Library, steps: int
 ) -> Dictionaries:
     torch.set_num_threads(1)
-    recipe = Recipe()
-    recognisers = {code: Recogniser(code) for code in recipe.languages}
+    recogniser_of = cache(Recogniser)
     solvers = [Lasso(atoms, start.coding.penalty) for atoms in start.low]
     low, own = torch.from_numpy(start.low), torch.zeros(start.high.shape, requires_grad=True)
     # One linear map for all clusters learns from every patch, and so much sooner than an atom does.
@@ -109,11 +115,12 @@ def tuned_for_reading(
     optimiser = torch.optim.Adam([own, shared], _RATE)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
     for _ in trange(steps, desc="reading"):
-        language, patches = draw(rng, recipe, library, plain=True)
+        language, patches = library.draw(rng, _PATCHES, plain=True)
         enlarged = _rebuilt([patch.ink for patch in patches], start, solvers, own + low @ shared)
         optimiser.zero_grad()
-        if lines := Lines(rng, recognisers[language], patches, target := targets(patches)):
-            loss = _reading_loss(rng, lines, enlarged, target)
+        if framing := frame(rng, patches, recogniser := recogniser_of(language)):
+            target = torch.from_numpy(np.stack([patch.target for patch in patches]))[:, None]
+            loss = _reading_loss(rng, framing, recogniser, enlarged, target)
             torch.autograd.backward(enlarged, direction(loss, enlarged))
         optimiser.step()
         schedule.step()

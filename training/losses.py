@@ -1,12 +1,11 @@
 """Mix the pixel loss with the losses through Tesseract's recogniser."""
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from training.data.patches import Patch
-from training.lines import Lines, targets
+from training.batches import Batch
+from training.lines import Lines
 from training.recipes import Recipe
 from training.recogniser import Recogniser
 
@@ -39,7 +38,8 @@ def _reading_losses(lines: Lines, enlarged: Tensor, target: Tensor) -> tuple[Ten
     (wanted, on_target), (state, log_probs) = (
         lines.read(_clipped(lines.cut(_clipped(ink)))) for ink in (target, enlarged)
     )
-    return lines.ctc(log_probs) @ lines.weights(on_target), functional.mse_loss(state, wanted)
+    ctc = (lines.ctc(log_probs) * lines.weights(on_target)).sum()
+    return ctc, functional.mse_loss(state, wanted)
 
 
 def direction(loss: Tensor, enlarged: Tensor) -> Tensor:
@@ -49,18 +49,16 @@ def direction(loss: Tensor, enlarged: Tensor) -> Tensor:
 
 
 def pull_on(
-    enlarged: Tensor,
-    patches: list[Patch],
-    recogniser: Recogniser | None,
-    recipe: Recipe,
-    rng: np.random.Generator,
-) -> tuple[Tensor, list[float]]:
+    enlarged: Tensor, batch: Batch, recogniser: Recogniser | None, recipe: Recipe
+) -> tuple[Tensor, Tensor]:
     """The gradient at a model's output, and the pixel and CTC losses behind it."""
-    target = targets(patches).to(enlarged)
+    target = batch.target / 255
     pixel = _pixel_loss(enlarged, target)
     pull, ctc = direction(pixel, enlarged), enlarged.new_zeros(())
-    if recogniser and (lines := Lines(rng, recogniser, patches, target)):
-        gain = rng.uniform(1, 1.2)  # Tesseract stretches each line's contrast
-        ctc, state = _reading_losses(lines, enlarged * gain, target * gain)
-        pull += recipe.reading_pull * direction(ctc + recipe.state_weight * state, enlarged)
-    return pull, [pixel.item(), ctc.item()]
+    if recogniser and batch.framing:
+        lines = Lines(batch.framing, recogniser, target)
+        ctc, state = _reading_losses(lines, enlarged * batch.gain, target * batch.gain)
+        # A sum over patches: the gradient of a mean would vanish in cuDNN's 16-bit LSTM.
+        reading = (ctc + recipe.state_weight * state) * len(enlarged) * 4
+        pull += recipe.reading_pull * direction(reading, enlarged)
+    return pull, torch.stack([pixel, ctc]).detach()

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from training.data.patches import SCALE
+from training.recipes import Recipe
 
 CONTRACT = {"scale": SCALE, "halo": 40, "alignment": 4, "tile": 768}
 """What the model file states about itself; see `ocrmypdf_textsr.model.Model`."""
@@ -42,10 +43,12 @@ class Conv(nn.Module):
 
 
 class Block(nn.Module):
-    def __init__(self, width: int, dilation: int = 1, rows: int = 3) -> None:
+    def __init__(
+        self, width: int, dilation: int = 1, rows: tuple[int, int] = (3, 3), gain: float = 0.2
+    ) -> None:
         super().__init__()
-        self.first = Conv(width, width, 3, dilation=dilation, gain=1.4, rows=rows)
-        self.second = Conv(width, width, 3, gain=0.2, rows=rows)
+        self.first = Conv(width, width, 3, dilation=dilation, gain=1.4, rows=rows[0])
+        self.second = Conv(width, width, 3, gain=gain, rows=rows[1])
 
     def forward(self, x: Tensor) -> Tensor:
         residual: Tensor = self.second(self.first(x).relu_())
@@ -74,18 +77,23 @@ def _detour(outer: int, inner: int, *blocks: Block, gain: float) -> nn.Sequentia
 class Reader(nn.Module):
     """Maps (n, 1, y, x) ink to clean ink `SCALE` times as large, to be clipped to 0..1."""
 
-    def __init__(self, fine: int, coarse: int, line: int, decoders: int) -> None:
+    def __init__(self, recipe: Recipe) -> None:
         super().__init__()
+        fine, coarse, line = recipe.widths
         self.stem = Conv(1, fine, 5, gain=1.5)
-        self.encode = nn.Sequential(Block(fine), Block(fine))
+        self.encode = nn.Sequential(*(Block(fine) for _ in range(recipe.encoders)))
         self.context = _detour(fine, coarse, Block(coarse), Block(coarse, dilation=2), gain=0.2)
-        # A cell here is about a letter wide, so these look along the line only.
-        self.line = _detour(coarse, line, Block(line, rows=1), Block(line, rows=1), gain=0)
-        self.decode = nn.Sequential(*(Block(fine) for _ in range(decoders)))
+        # A cell here is about a letter wide, so these look mostly along the line.
+        self.line = _detour(coarse, line, *(Block(line, rows=(1, 1)) for _ in range(2)), gain=0.2)
+        self.words = nn.Sequential(
+            *(Block(line, rows=(1 if n % 2 else 3, 1), gain=0) for n in range(recipe.word_blocks))
+        )
+        self.decode = nn.Sequential(*(Block(fine) for _ in range(recipe.decoders)))
         self.head = Conv(fine, SCALE**2, 3, gain=0.1)
 
     def forward(self, ink: Tensor) -> Tensor:
         maps = self.encode(self.stem(ink).contiguous(memory_format=torch.channels_last))
         letters = self.context[:2](maps)
-        maps = maps + self.context[2:](letters + self.line(letters))
+        words = self.line[2:](self.words(self.line[:2](letters)))
+        maps = maps + self.context[2:](letters + words)
         return functional.pixel_shuffle(self.head(self.decode(maps)), SCALE)

@@ -4,22 +4,26 @@ from dataclasses import dataclass, field
 
 
 def _languages() -> dict[str, float]:
-    european = {"eng": 38, "fra": 21, "deu": 12, "spa": 2, "pol": 2, "rus": 3}
-    others = {"grc": 3, "frk": 4, "fas": 3.5, "ara": 1.5, "hin": 2, "san": 2, "chi_sim": 6}
+    european = {"eng": 42, "fra": 20, "deu": 11, "spa": 2, "pol": 2, "rus": 3}
+    others = {"grc": 3, "frk": 3.5, "fas": 3, "ara": 1.5, "hin": 2, "san": 2, "chi_sim": 5}
     return {code: share / 100 for code, share in (european | others).items()}
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """One step is `batches` batches of `patches` patches, each batch in one language."""
+    """One step learns from a batch of `patches` patches, all in one language."""
 
     steps: int = 20_000
-    batches: int = 2
-    patches: int = 6
-    sheets: int = 8000
+    patches: int = 192
+    round_batches: int = 50  # made at a time, and then each learnt from `repeats` times
+    repeats: int = 4
     languages: dict[str, float] = field(default_factory=_languages)
-    scanned_share: float = 0.5  # of the patches, in a language that has real scans
+    scanned_share: float = 0.2  # of the sheets, in a language that has real scans
+    reset_share: float = 0.15  # of the other Latin sheets: new text in a real scan's letters
+    tex_fonts: bool = True  # also the families of TeX Live, a large download
     widths: tuple[int, int, int] = (32, 64, 128)  # maps at full, half and quarter resolution
+    encoders: int = 2  # blocks at full resolution before the coarser ones
+    word_blocks: int = 0  # further blocks at a quarter of it
     decoders: int = 1  # blocks at full resolution after the coarser ones
     learning_rate: float = 1.6e-3
     decay_share: float = 0.8  # the rate is constant, then falls to zero over this share
@@ -33,7 +37,9 @@ RECIPES = {
     "reader": Recipe(),
     "tiny": Recipe(
         steps=12,
-        sheets=4,
+        round_batches=3,
+        repeats=2,
+        tex_fonts=False,
         languages={"eng": 1},
         widths=(16, 16, 16),
         patches=2,

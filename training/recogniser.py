@@ -107,7 +107,7 @@ class Recogniser(nn.Module):
         """From (line, 1, y, x) ink: the inner state and log-probabilities, both (x, line, n)."""
         light = (1 - 2 * ink).to(memory_format=torch.channels_last)
         maps = nn.functional.max_pool2d(self.convolve(light), 3).tanh()
-        columns = maps.permute(2, 3, 0, 1)
+        columns = maps.permute(2, 3, 0, 1).float()
         features = self.down(columns.flatten(1, 2))[0][-1].unflatten(0, columns.shape[1:3])
         state = self.back(self.ahead(features)[0].flip(0))[0].flip(0)
         return state.float(), self.classify(self.last(state)[0]).float().log_softmax(-1)

@@ -5,6 +5,7 @@ import subprocess
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -55,6 +56,40 @@ FAMILIES = {
     | _weighted(1, "AR PL KaitiM GB"),
 }
 
+_TEX_FOLDER = Path("/usr/share/texlive/texmf-dist/fonts")
+_TEX_EUROPEAN = {
+    **_weighted(
+        2.5,
+        "Theano Didot, Theano Modern, Theano Old Style, IM FELL English, Libre Caslon Text, "
+        "BaskervilleF, QTCaslan, QTSchoolCentury, QTBookmann, Courier 10 Pitch, UM Typewriter, "
+        "QTLetterGoth, GFS Bodoni, Libre Franklin, XCharter, Heuristica, Source Sans Pro",
+    ),
+    **_weighted(
+        1,
+        "Libre Baskerville, Libre Bodoni, QTBasker, QTBodini, QTGaromand, QTOldGoudy, QTOptimum, "
+        "QTPalatine, QTAgateType, QTHelvetCnd, QTFuture, QTWeise, QTKorrin, QTEurotype, ETbb, fbb, "
+        "Garamond Libre, Cochineal, Coelacanth, Crimson Pro, Domitian, Ibarra Real Nova, "
+        "Playfair Display, Source Serif Pro, Spectral, STIX Two Text, Tempora, Merriweather, "
+        "NewComputerModern08, IBM Plex Serif, IBM Plex Sans, IBM Plex Mono, Fira Sans, "
+        "Montserrat, Archiv0, IM FELL English SC",
+    ),
+    **_weighted(
+        0.4,
+        "Alegreya, Alegreya SC, Arvo, Bitter, Clara, Cormorant Garamond, Inria Serif, Inria Sans, "
+        "KpRoman, Antykwa Poltawskiego, Rosario, Raleway, Nunito, Chivo, Cuprum, Iwona, "
+        "Comic Neue, Source Code Pro, Fira Mono, Roboto Mono, Marcellus, ocrb10, AlgolRevived, "
+        "QTAncientOlive, QTAvanti, QTEraType, QTFrizQuad, QTFrank, QTHelvet-Black, QTKooper, "
+        "QTGraveure, QTChanceryType, IBM Plex Sans Condensed, Cooper Hewitt",
+    ),
+}
+TEX_FAMILIES = {
+    "european": _TEX_EUROPEAN,
+    "greek": _TEX_EUROPEAN,
+    "blackletter": _weighted(5, "yfrak") | _weighted(2, "yswab, QTFraktur"),
+    "devanagari": _weighted(1, "Shobhika, Eczar"),
+}
+"""Those of Debian's `texlive-fonts-extra`, which fontconfig does not list."""
+
 
 @dataclass(frozen=True)
 class Face:
@@ -71,9 +106,13 @@ class Face:
 
 
 @cache
-def _installed() -> dict[str, list[list[str]]]:
+def _installed(in_tex: bool) -> dict[str, list[list[str]]]:
     fields = "%{family[0]}\t%{file}\t%{index}\t%{style[0]}\t%{charset};;"
-    listing = subprocess.check_output(["fc-list", "--format", fields], text=True)
+    if in_tex and not _TEX_FOLDER.exists():
+        raise SystemExit("Install texlive-fonts-extra, or pass --change tex_fonts=false")
+    scan = ["fc-scan", f"{_TEX_FOLDER}/opentype", f"{_TEX_FOLDER}/truetype"]
+    command = [*(scan if in_tex else ["fc-list"]), "--format", fields]
+    listing = subprocess.check_output(command, text=True)
     families = defaultdict(list)
     for row in sorted(listing.split(";;")[:-1]):
         family, *face = row.split("\t")
@@ -85,14 +124,15 @@ def _installed() -> dict[str, list[list[str]]]:
 @cache
 def faces(family: str) -> list[Face]:
     """Every installed style of a family, less the hairline ones that no body text uses."""
-    found = []
-    for path, index, style, charset in _installed().get(family, []):
+    found, in_tex = [], any(family in names for names in TEX_FAMILIES.values())
+    for path, index, style, charset in _installed(in_tex).get(family, []):
         spans = ([int(end, 16) for end in span.split("-")] for span in charset.split())
         characters = frozenset(chr(c) for span in spans for c in range(span[0], span[-1] + 1))
         if not re.search("thin|hair|extralight", style.lower()):
             found.append(Face(path, int(index), style.lower(), characters))
     if not found:
-        raise SystemExit(f"The font '{family}' is missing: install training/packages.txt")
+        package = "texlive-fonts-extra" if in_tex else "training/packages.txt"
+        raise SystemExit(f"The font '{family}' is missing: install {package}")
     return found
 
 
@@ -102,8 +142,9 @@ def choose_face(rng: np.random.Generator, family: str, plain: bool) -> Face:
     return fitting[rng.integers(len(fitting))]
 
 
-def choose_family(rng: np.random.Generator, families: dict[str, float], letters: str) -> str:
-    """Draw by weight among the families that have all of `letters`."""
+def choose_family(rng: np.random.Generator, script: str, letters: str, tex_fonts: bool) -> str:
+    """Draw by weight among the script's families that have all of `letters`."""
+    families = FAMILIES[script] | (TEX_FAMILIES.get(script, {}) if tex_fonts else {})
     able = [name for name in families if faces(name)[0].characters.issuperset(letters)]
     weights = np.array([families[name] for name in able])
     return able[rng.choice(len(able), p=weights / weights.sum())]

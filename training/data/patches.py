@@ -16,9 +16,9 @@ SHAPE = (48, 128)
 _FINE = (SHAPE[0] * SCALE, SHAPE[1] * SCALE)
 # Each kind of damage with its share, and its least, likeliest and greatest x-height in pixels.
 _DAMAGE = (
-    (damage.grey_scan, 0.66, (3, 4.2, 12)),
+    (damage.grey_scan, 0.65, (3, 4.4, 12)),
     (damage.bilevel_scan, 0.21, (4.4, 5.6, 11)),
-    (damage.reduced_copy, 0.13, (3.8, 5.8, 11)),
+    (damage.reduced_copy, 0.14, (3.8, 5.8, 11)),
 )
 
 

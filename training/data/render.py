@@ -11,6 +11,9 @@ from training.data import corpus, fonts
 from training.data.sheet import Sheet, Word
 
 X_HEIGHT = 24
+SHEET = (46, 18)
+"""The usual width and height, in x-heights."""
+
 _ARABIC_LETTER = re.compile("[\u0621-\u064a\u0670-\u06d3]")
 # Ems of each x-height, and ems above and below the baseline, for scripts that have no x.
 _NOMINAL_METRICS = {
@@ -20,7 +23,7 @@ _NOMINAL_METRICS = {
 }
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _sized(face: fonts.Face, script: str, x_height: int) -> tuple[ImageFont.FreeTypeFont, int, int]:
     """The font at that x-height, with its ascent and descent."""
     font = ImageFont.truetype(face.path, 100, face.index)
@@ -60,12 +63,13 @@ def _restyled(words: Iterator[str], rng: np.random.Generator) -> Iterator[str]:
 def render_sheet(
     rng: np.random.Generator,
     language: str,
-    size: tuple[int, int] = (1120, 440),
+    size: tuple[int, int] = (SHEET[0] * X_HEIGHT, SHEET[1] * X_HEIGHT),
     family: str | None = None,
+    tex_fonts: bool = False,
 ) -> Sheet:
     """Fill a sheet with prose, or with the scattered words and amounts of a table or form."""
     script, letters = corpus.LANGUAGES[language].script, corpus.LANGUAGES[language].letters
-    family = family or fonts.choose_family(rng, fonts.FAMILIES[script], letters)
+    family = family or fonts.choose_family(rng, script, letters, tex_fonts)
     body = fonts.choose_face(rng, family, plain=rng.random() < 0.82)
     tabular = script != "blackletter" and rng.random() < 0.3
     words = corpus.words(rng, language, rng.uniform(0.2, 0.8) if tabular else 0.03)
@@ -84,7 +88,7 @@ def render_sheet(
         bottom = top + ascent + descent
         if bottom > size[1]:
             return Sheet(np.asarray(image), lines, X_HEIGHT)
-        space = font.getlength(" ") * rng.uniform(0.8, 1.5) + max(0, tracking)
+        space = font.getlength(" ") * rng.uniform(0.7, 1.7) + max(0, tracking)
         x = rng.uniform(5, 20) if rng.random() < 0.85 else rng.uniform(20, 300)
         end = size[0] * (1 if rng.random() < 0.88 else rng.uniform(0.4, 1))
         line = []

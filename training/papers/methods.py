@@ -1,6 +1,6 @@
 """Every configuration in the two papers by name, and how to train one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from ocrmypdf_textsr.paper import Ink
 from ocrmypdf_textsr.sparse.dictionaries import Coding
 from training.atoms import tuned_for_reading
 from training.data.library import Library, image_files
-from training.data.patches import SCALE, cut_patch
+from training.data.patches import SCALE
 from training.export import export
 from training.papers import peyrard, texts, walha
 from training.papers.peyrard import ConvNet, Mlp
@@ -93,20 +93,11 @@ def train_network(recipe: NetworkRecipe, path: Path, photographs: Path | None) -
     export(network, checks, path, network.contract)
 
 
-def _scans(rng: np.random.Generator, library: Library, count: int) -> Iterator[tuple[Ink, Ink]]:
-    for _ in range(count):
-        scanned = bool(library.scanned) and rng.random() < 0.35
-        sheets = library.scanned if scanned else library.rendered
-        sizes = np.array([len(paths) for paths in sheets.values()])
-        language = rng.choice(list(sheets), p=sizes / sizes.sum())
-        patch = cut_patch(rng, library.choose(rng, language, scanned), scanned, plain=True)
-        yield patch.ink, patch.target
-
-
 def train_dictionaries(recipe: SparseRecipe, path: Path, library: Library | None = None) -> None:
     rng, each = np.random.default_rng(0), 100
     if library:
-        pairs = list(_scans(rng, library, recipe.patches // each))
+        draws = (library.draw(rng, 2, plain=True)[1] for _ in range(recipe.patches // each // 2))
+        pairs = [(patch.ink, patch.target) for patches in draws for patch in patches]
     else:
         images = texts.character_images(rng)
         pairs = [(texts.reduced(sharp, recipe.coding.scale), sharp) for sharp in images]
