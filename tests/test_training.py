@@ -22,6 +22,7 @@ from training.data.patches import SCALE, cut_patch
 from training.data.render import render_sheet
 from training.data.scans import corrected, read_scan
 from training.losses import pull_on
+from training.network import Reader
 from training.recipes import RECIPES
 from training.recogniser import Recogniser
 from training.train import Trainer
@@ -57,6 +58,27 @@ def test_the_bundled_weights_open_whole_and_may_grow(tmp_path):
     assert all(torch.equal(state[name], w.float()) for name, w in torch.load(weights).items())
     with pytest.raises(SystemExit, match="raise the recipe's decoders"):
         Trainer(replace(recipe, decoders=0), library, tmp_path, "cpu").start_from(weights)
+
+
+def test_a_checkpoint_of_another_network_is_refused_and_kept(tmp_path):
+    recipe = replace(RECIPES["tiny"], steps=1)
+    library = Library(recipe, {})
+    Trainer(recipe, library, tmp_path, "cpu").run()
+    with pytest.raises(SystemExit, match="another network"):
+        Trainer(replace(recipe, decoders=2), library, tmp_path, "cpu")
+    assert Trainer(recipe, library, tmp_path, "cpu").step == 1
+
+
+@pytest.mark.parametrize("blocks", [0, 3, 6])
+def test_the_stated_halo_covers_all_that_a_pixel_depends_on(blocks):
+    torch.manual_seed(0)
+    network = Reader(replace(RECIPES["tiny"], word_blocks=blocks))
+    for weight in network.parameters():
+        torch.nn.init.uniform_(weight, 0.001, 0.01)
+    for x in range(128, 132):
+        ink = torch.ones(1, 1, 8, 256, requires_grad=True)
+        network(ink)[0, 0, :, SCALE * x].sum().backward()
+        assert (ink.grad[0, 0].nonzero()[:, 1] - x).abs().max() <= network.contract["halo"]
 
 
 def test_a_transcription_labels_only_words_with_one_counterpart():

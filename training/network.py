@@ -7,9 +7,6 @@ from torch.nn import functional
 from training.data.patches import SCALE
 from training.recipes import Recipe
 
-CONTRACT = {"scale": SCALE, "halo": 40, "alignment": 4, "tile": 768}
-"""What the model file states about itself; see `ocrmypdf_textsr.model.Model`."""
-
 
 class Conv(nn.Module):
     """A convolution whose weight is a matrix: Muon needs one, and it is channels-last already."""
@@ -90,6 +87,9 @@ class Reader(nn.Module):
         )
         self.decode = nn.Sequential(*(Block(fine) for _ in range(recipe.decoders)))
         self.head = Conv(fine, SCALE**2, 3, gain=0.1)
+        halo = 34 + 2 * (recipe.encoders + recipe.decoders) + 8 * recipe.word_blocks
+        self.contract = {"scale": SCALE, "halo": halo, "alignment": 4, "tile": 768}
+        """What the model file states about itself; see `ocrmypdf_textsr.model.Model`."""
 
     def forward(self, ink: Tensor) -> Tensor:
         maps = self.encode(self.stem(ink).contiguous(memory_format=torch.channels_last))

@@ -15,13 +15,14 @@ from training.batches import Batch, Batches
 from training.data.library import Library
 from training.export import export_int8
 from training.losses import pull_on
-from training.network import CONTRACT, Reader
+from training.network import Reader
 from training.recipes import Recipe
 from training.recogniser import Recogniser
 
 _SAVE_EVERY = 200
 _WARM_UP = 100
 _EXPORT_BATCHES, _EXPORT_PATCHES = 24, 6
+_BLOCK_COUNTS = {"encode": "encoders", "words": "word_blocks", "decode": "decoders"}
 
 
 def _has_bfloat16(device: torch.device) -> bool:
@@ -53,6 +54,8 @@ class Trainer:
         self.step, self.seconds = 0, 0.0
         if self.checkpoint.exists():
             saved = torch.load(self.checkpoint, map_location="cpu")
+            if saved["network"].keys() != self.network.state_dict().keys():
+                raise SystemExit(f"{self.checkpoint} is of another network: use other --runs")
             self.step, self.seconds = saved["step"], saved["seconds"]
             self.network.load_state_dict(saved["network"])
             self.average.load_state_dict(saved["average"])
@@ -64,7 +67,8 @@ class Trainer:
         if self.step == 0:
             earlier = torch.load(weights, map_location=self.device)
             if extra := self.network.load_state_dict(earlier, strict=False).unexpected_keys:
-                raise SystemExit(f"{weights} holds {extra[0]}: raise the recipe's decoders")
+                field = _BLOCK_COUNTS[extra[0].partition(".")[0]]
+                raise SystemExit(f"{weights} holds {extra[0]}: raise the recipe's {field}")
 
     def publish(self, model: Path, weights: Path) -> float:
         """Write the ONNX model, and the weights to train further from; return int8's error."""
@@ -77,7 +81,7 @@ class Trainer:
             for patch in self.library.draw(rng, _EXPORT_PATCHES)[1]
         ]
         provenance = {"recipe": asdict(self.recipe), "seconds": round(self.seconds)}
-        error = export_int8(network, inks, model, {**CONTRACT, "training": provenance})
+        error = export_int8(network, inks, model, {**network.contract, "training": provenance})
         torch.save(network.half().state_dict(), weights)
         return error
 
