@@ -31,7 +31,7 @@ def _scans(items: list[str] | None) -> Scans:
     return [(language, Path(folder)) for language, folder in _pairs(items)]
 
 
-Runs = Annotated[Path, typer.Option(help="Where sheets and checkpoints are kept.")]
+Runs = Annotated[Path, typer.Option(help="Where labelled scans and checkpoints are kept.")]
 Photographs = Annotated[Path | None, typer.Option(exists=True, help="Yang's 91 training images.")]
 
 
