@@ -88,7 +88,7 @@ class Reader(nn.Module):
         self.decode = nn.Sequential(*(Block(fine) for _ in range(recipe.decoders)))
         self.head = Conv(fine, SCALE**2, 3, gain=0.1)
         halo = 34 + 2 * (recipe.encoders + recipe.decoders) + 8 * recipe.word_blocks
-        self.contract = {"scale": SCALE, "halo": halo, "alignment": 4, "tile": 768}
+        self.contract = {"scale": SCALE, "halo": halo, "alignment": 4, "tile": 1280}
         """What the model file states about itself; see `ocrmypdf_textsr.model.Model`."""
 
     def forward(self, ink: Tensor) -> Tensor:

@@ -18,12 +18,12 @@ class Recipe:
     round_batches: int = 50  # made at a time, and then each learnt from `repeats` times
     repeats: int = 4
     languages: dict[str, float] = field(default_factory=_languages)
-    scanned_share: float = 0.2  # of the sheets, in a language that has real scans
+    scanned_share: float = 0.3  # of the sheets, in a language that has real scans
     reset_share: float = 0.15  # of the other Latin sheets: new text in a real scan's letters
     tex_fonts: bool = True  # also the families of TeX Live, a large download
     widths: tuple[int, int, int] = (32, 64, 128)  # maps at full, half and quarter resolution
     encoders: int = 2  # blocks at full resolution before the coarser ones
-    word_blocks: int = 0  # further blocks at a quarter of it
+    word_blocks: int = 2  # further blocks at a quarter of it
     decoders: int = 1  # blocks at full resolution after the coarser ones
     learning_rate: float = 1.6e-3
     decay_share: float = 0.8  # the rate is constant, then falls to zero over this share
