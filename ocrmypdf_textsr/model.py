@@ -50,6 +50,9 @@ class Model(Protocol):
     def is_gentle(self) -> bool:
         """Whether it stays close to interpolation, keeping rules and leaving doubt visible."""
 
+    def for_text(self, x_height: float) -> "Model":
+        """What to run on a scan whose text is this many pixels tall: itself, or a specialist."""
+
     def __call__(self, ink: Ink) -> Ink: ...
 
 
@@ -86,10 +89,17 @@ def find_model(name: ModelName = None) -> Path:
     return path.resolve()
 
 
+def small_print_partner(path: Path) -> Path | None:
+    """The network beside this one that takes over its smallest text, if there is one."""
+    partner = path.with_stem(f"{path.stem}-small-print")
+    return partner if partner.is_file() else None
+
+
 def identify_model(name: ModelName = None) -> dict[str, str]:
-    """Its name and the hash of its file."""
+    """Its name, and the hash of its file followed by its partner's."""
     path = find_model(name)
-    return {"name": path.stem, "sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
+    content = b"".join(file.read_bytes() for file in (path, small_print_partner(path)) if file)
+    return {"name": path.stem, "sha256": hashlib.sha256(content).hexdigest()}
 
 
 @lru_cache(maxsize=4)

@@ -1,6 +1,7 @@
 """Interpolation, on its own and as a `Model`."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from PIL import Image
@@ -24,6 +25,9 @@ class Interpolation:
     alignment: int = 1
     tile: int = 1024
     is_gentle: bool = True
+
+    def for_text(self, x_height: float) -> Self:
+        return self
 
     def __call__(self, ink: Ink) -> Ink:
         return rescaled(ink, self.scale, self.kernel)

@@ -38,6 +38,7 @@ def restore(grey: Grey, plan: Plan, model: Model, size: tuple[int, int]) -> Imag
         coarse = capped_size(*np.divide(grey.shape[::-1], plan.stretch))
         grey = np.asarray(Image.fromarray(grey).resize(coarse, Image.Resampling.LANCZOS))
     ink = to_ink(grey, height := (plan.text_height or TARGET_HEIGHT) / plan.stretch)
+    model = model.for_text(height)
     if model.is_gentle:
         erase_rules(ink, height)
     scan = None if model.is_gentle else to_grey(ink)

@@ -67,15 +67,17 @@ def _marks(ink: Ink) -> NDArray[np.bool_]:
 def run_on_marks(model: Model, ink: Ink) -> Grey:
     """Enlarge each marked block of a page, with a margin of one cell, onto white."""
     result = np.full([side * model.scale for side in ink.shape], 255, np.uint8)
-    marks, step = _marks(ink), _CELL * model.scale
+    marks, step, grid = _marks(ink), _CELL * model.scale, max(1, model.alignment // _CELL)
     wanted, counts = spread(marks, 1, np.maximum), np.append(marks.sum(axis=1), 0)
     for band in cheapest_bands(wanted, _CUT_COST * (counts[:-1] + counts[1:])):
         for rows, columns in marked_blocks(wanted[band], _WORD_GAP):
             top, bottom = band.start + rows.start, band.start + rows.stop
             above = min(top, _OVERLAP) if marks[top, columns].any() else 0
             below = _OVERLAP if marks[bottom - 1, columns].any() else 0
+            # On the page's own grid, a network knows where JPEG's blocks begin.
+            above, left = above + (top - above) % grid, columns.start % grid
             area = ink[(top - above) * _CELL : (bottom + below) * _CELL]
-            enlarged = run_tiled(model, area[:, columns.start * _CELL : columns.stop * _CELL])
+            area = area[:, (columns.start - left) * _CELL : columns.stop * _CELL]
             place = result[top * step : bottom * step, columns.start * step : columns.stop * step]
-            place[:] = enlarged[above * step :][: len(place)]
+            place[:] = run_tiled(model, area)[above * step :, left * step :][: len(place)]
     return result

@@ -1,6 +1,7 @@
 """The pixel pipeline and the Python API."""
 
 import io
+import shutil
 
 import numpy as np
 import onnx
@@ -13,7 +14,7 @@ from PIL import Image, ImageDraw
 import ocrmypdf_textsr
 from ocrmypdf_textsr import ModelError, Reason
 from ocrmypdf_textsr.measure import text_height
-from ocrmypdf_textsr.model import find_model, load_model
+from ocrmypdf_textsr.model import find_model, identify_model, load_model
 from ocrmypdf_textsr.paper import to_grey, to_ink
 from ocrmypdf_textsr.resampling import Interpolation
 from ocrmypdf_textsr.restore import capped_size
@@ -123,6 +124,34 @@ def test_slanting_rules_are_not_taken_for_tiny_text(dpi):
         ImageDraw.Draw(page).line((0, y, page.width, y + 35), 0, 10)
     ruled, bare = (text_height(np.asarray(scan(dpi, page=p))) for p in (page, sharp()))
     assert ruled == pytest.approx(bare, rel=0.1)
+
+
+@given(st.integers(0, 90), st.integers(0, 90))
+def test_a_model_gets_blocks_on_the_grid_that_it_states(top, left):
+    ink = np.zeros((150, 150), np.float32)
+    ink[top : top + 40, left : left + 40] = np.random.default_rng(0).uniform(0.1, 1, (40, 40))
+    corners = []
+
+    class Watching(Interpolation):
+        def __call__(self, piece):
+            corners.append(np.argwhere(piece)[0])
+            return super().__call__(piece)
+
+    run_on_marks(Watching(alignment=8), ink)
+    assert (corners[-1] % 8).tolist() == [top % 8, left % 8]
+
+
+def test_a_partner_beside_a_model_takes_only_its_small_print(tmp_path):
+    shutil.copy(find_model("reader"), alone := tmp_path / "alone.onnx")
+    shutil.copy(alone, paired := tmp_path / "own.onnx")
+    shutil.copy(find_model("peyrard-mlp"), partner := tmp_path / "own-small-print.onnx")
+
+    def result(dpi, model):
+        return ocrmypdf_textsr.enlarge(scan(dpi), model=model).tobytes()
+
+    assert result(60, paired) == result(60, partner) != result(60, alone)
+    assert result(150, paired) == result(150, alone)
+    assert identify_model(paired)["sha256"] != identify_model(alone)["sha256"]
 
 
 def test_pytesseract_reads_the_result():

@@ -3,6 +3,7 @@
 import math
 from functools import partial
 from itertools import product
+from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -108,6 +109,9 @@ class SparseCoder:
                 least[rows] = error[better]
             details[rows] = codes @ dictionaries.high[cluster]
         return details
+
+    def for_text(self, x_height: float) -> Self:
+        return self
 
     def __call__(self, ink: Ink) -> Ink:
         coding, inset = self._dictionaries.coding, self._margin * self.scale
