@@ -69,14 +69,15 @@ def test_a_checkpoint_of_another_network_is_refused_and_kept(tmp_path):
     assert Trainer(recipe, library, tmp_path, "cpu").step == 1
 
 
-@pytest.mark.parametrize("blocks", [0, 3, 6])
-def test_the_stated_halo_covers_all_that_a_pixel_depends_on(blocks):
+@pytest.mark.parametrize(("shapes", "words", "phrases"), [(0, 0, 0), (0, 3, 0), (2, 6, 6)])
+def test_the_stated_halo_covers_all_that_a_pixel_depends_on(shapes, words, phrases):
     torch.manual_seed(0)
-    network = Reader(replace(RECIPES["tiny"], word_blocks=blocks))
+    blocks = {"shape_blocks": shapes, "word_blocks": words, "phrase_blocks": phrases}
+    network = Reader(replace(RECIPES["tiny"], **blocks)).double()
     for weight in network.parameters():
         torch.nn.init.uniform_(weight, 0.001, 0.01)
-    for x in range(128, 132):
-        ink = torch.ones(1, 1, 8, 256, requires_grad=True)
+    for x in range(200, 208):
+        ink = torch.ones(1, 1, 8, 400, dtype=torch.double, requires_grad=True)
         network(ink)[0, 0, :, SCALE * x].sum().backward()
         assert (ink.grad[0, 0].nonzero()[:, 1] - x).abs().max() <= network.contract["halo"]
 
@@ -122,7 +123,7 @@ def test_the_differentiable_recogniser_reads_as_tesseract_does():
 def test_every_language_gives_patches_with_their_words_on_ink(language):
     rng = np.random.default_rng(0)
     sheet = render_sheet(rng, language)
-    patches = [cut_patch(rng, sheet, scanned=False) for _ in range(20)]
+    patches = [cut_patch(rng, sheet, False, (3, 4.4, 12)) for _ in range(20)]
     inked = []
     for patch in patches:
         assert patch.target.shape == tuple(SCALE * side for side in patch.ink.shape)
@@ -136,7 +137,7 @@ def test_every_language_gives_patches_with_their_words_on_ink(language):
 def test_the_reading_loss_prefers_the_target_and_can_bring_back_lost_ink():
     rng, recipe, recogniser = np.random.default_rng(0), RECIPES["reader"], Recogniser("eng")
     sheet = render_sheet(rng, "eng", family="Liberation Sans")
-    patches = [cut_patch(rng, sheet, scanned=False, plain=True) for _ in range(4)]
+    patches = [cut_patch(rng, sheet, False, (3, 4.4, 12), plain=True) for _ in range(4)]
     batch = pack(rng, "eng", patches, recogniser)
     right, lost = (batch.target / 255).requires_grad_(), torch.full(batch.target.shape, -0.5)
 

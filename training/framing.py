@@ -16,7 +16,7 @@ OUTSIDE = -10.0
 """The x of a column that shows blank paper."""
 
 _ROW_WIDTH = 420
-_ROWS_OF_A_PATCH = 2.5
+_ROWS_OF_A_PATCH = 5
 _OPEN_ROWS = 24
 _GAP = 10
 

@@ -20,10 +20,13 @@ class Recipe:
     languages: dict[str, float] = field(default_factory=_languages)
     scanned_share: float = 0.3  # of the sheets, in a language that has real scans
     reset_share: float = 0.15  # of the other Latin sheets: new text in a real scan's letters
+    x_heights: tuple[float, float, float] = (3, 4.4, 12)  # least, likeliest and greatest, in pixels
     tex_fonts: bool = True  # also the families of TeX Live, a large download
     widths: tuple[int, int, int] = (32, 64, 128)  # maps at full, half and quarter resolution
     encoders: int = 2  # blocks at full resolution before the coarser ones
     word_blocks: int = 2  # further blocks at a quarter of it
+    shape_blocks: int = 0  # further blocks at half of it
+    phrase_blocks: int = 0  # blocks at an eighth of it
     decoders: int = 1  # blocks at full resolution after the coarser ones
     learning_rate: float = 1.6e-3
     decay_share: float = 0.8  # the rate is constant, then falls to zero over this share

@@ -22,7 +22,13 @@ from training.recogniser import Recogniser
 _SAVE_EVERY = 200
 _WARM_UP = 100
 _EXPORT_BATCHES, _EXPORT_PATCHES = 24, 6
-_BLOCK_COUNTS = {"encode": "encoders", "words": "word_blocks", "decode": "decoders"}
+_BLOCK_COUNTS = {
+    "encode": "encoders",
+    "shapes": "shape_blocks",
+    "words": "word_blocks",
+    "phrases": "phrase_blocks",
+    "decode": "decoders",
+}
 
 
 def _has_bfloat16(device: torch.device) -> bool:
@@ -46,7 +52,7 @@ class Trainer:
         self.optimisers = [
             torch.optim.Muon(
                 [w for w in self.weights if w.ndim == 2],
-                weight_decay=0.05,
+                weight_decay=0.1,
                 adjust_lr_fn="match_rms_adamw",
             ),
             torch.optim.AdamW([w for w in self.weights if w.ndim == 1], weight_decay=0),

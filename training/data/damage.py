@@ -59,9 +59,9 @@ def grey_scan(rng: np.random.Generator, light: Field, shape: tuple[int, int]) ->
     grey = _to_bytes(small + noise(rng, shape) * log_uniform(rng, 0.002, 0.025))
     if rng.random() < 0.15:
         return grey
-    quality = int(rng.triangular(38, 75, 96))
-    # Unless a page was cropped or turned, its blocks lie on the network's own grid of four.
-    down, right = rng.choice(range(0, 8, 4 if rng.random() < 0.8 else 1), 2)
+    quality = int(rng.triangular(32, 73, 96))
+    # Unless a page was cropped or turned, its blocks lie on the network's own grid.
+    down, right = (0, 0) if rng.random() < 0.75 else rng.integers(8, size=2)
     padded = np.pad(grey, ((down, 0), (right, 0)), "edge")
     _, encoded = cv2.imencode(".jpg", padded, [cv2.IMWRITE_JPEG_QUALITY, quality])
     return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE), np.uint8)[down:, right:]

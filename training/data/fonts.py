@@ -57,7 +57,6 @@ FAMILIES = {
 }
 
 _TEX_FOLDER = Path("/usr/share/texlive/texmf-dist/fonts")
-_BROKEN = re.compile(r"Theano\w+-Bold")  # some of their signs overflow FreeType's rasteriser
 _TEX_EUROPEAN = {
     **_weighted(
         2.5,
@@ -117,7 +116,7 @@ def _installed(in_tex: bool) -> dict[str, list[list[str]]]:
     families = defaultdict(list)
     for row in sorted(listing.split(";;")[:-1]):
         family, *face = row.split("\t")
-        if face[0].endswith((".ttf", ".otf", ".ttc")) and not _BROKEN.search(face[0]):
+        if face[0].endswith((".ttf", ".otf", ".ttc")):
             families[family].append(face)
     return families
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ Scans = list[tuple[str, Path]]
 """Folders of real scans, each with its Tesseract language."""
 
 _SUFFIXES = {".bmp", ".jpg", ".jpeg", ".png", ".tif", ".tiff"}
-_PATCHES_OF_A_SHEET = 10
+_PATCHES_OF_A_SHEET = 12
 
 
 def image_files(folder: Path) -> list[Path]:
@@ -74,4 +75,5 @@ class Library:
         shares = self._recipe.languages
         language = str(rng.choice(list(shares), p=list(shares.values())))
         sheets = [self._sheet(rng, language) for _ in range(0, count, _PATCHES_OF_A_SHEET)]
-        return language, [cut_patch(rng, *sheets[n % len(sheets)], plain) for n in range(count)]
+        chosen, heights = islice(cycle(sheets), count), self._recipe.x_heights
+        return language, [cut_patch(rng, *sheet, heights, plain) for sheet in chosen]

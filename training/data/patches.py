@@ -12,13 +12,13 @@ from training.data.sheet import Sheet, Word
 from training.data.texture import Field, log_uniform, noise, resize, warp
 
 SCALE = 3
-SHAPE = (48, 128)
+SHAPE = (64, 160)
 _FINE = (SHAPE[0] * SCALE, SHAPE[1] * SCALE)
-# Each kind of damage with its share, and its least, likeliest and greatest x-height in pixels.
+# Each kind of damage with its share, and the floors under the x-heights that it is done at.
 _DAMAGE = (
-    (damage.grey_scan, 0.65, (3, 4.4, 12)),
-    (damage.bilevel_scan, 0.21, (4.4, 5.6, 11)),
-    (damage.reduced_copy, 0.14, (3.8, 5.8, 11)),
+    (damage.grey_scan, 0.68, (0, 0, 0)),
+    (damage.bilevel_scan, 0.2, (4.4, 5.8, 8)),
+    (damage.reduced_copy, 0.12, (3.8, 5.2, 8)),
 )
 
 
@@ -98,14 +98,20 @@ def _turn(rng: np.random.Generator, scene: Scene) -> None:
     scene.lines = []
 
 
-def cut_patch(rng: np.random.Generator, sheet: Sheet, scanned: bool, plain: bool = False) -> Patch:
+def cut_patch(
+    rng: np.random.Generator,
+    sheet: Sheet,
+    scanned: bool,
+    x_heights: tuple[float, float, float],
+    plain: bool = False,
+) -> Patch:
     """A damaged view of part of the sheet, and what the network should make of it.
 
-    With `plain`, it is a grey scan of bare text.
+    `x_heights` are the least, likeliest and greatest. With `plain`, it is a grey scan of bare text.
     """
     kind = 0 if plain else rng.choice(len(_DAMAGE), p=[share for _, share, _ in _DAMAGE])
-    scan, _, heights = _DAMAGE[kind]
-    body_height = x_height = float(np.exp(rng.triangular(*np.log(heights))))
+    scan, _, floors = _DAMAGE[kind]
+    body_height = x_height = float(np.exp(rng.triangular(*np.log(np.maximum(x_heights, floors)))))
     if not scanned and rng.random() < 0.05:  # a headline above smaller text
         x_height = log_uniform(rng, 10, 36)
     light, lines = _crop(rng, sheet, x_height * SCALE)

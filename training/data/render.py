@@ -11,7 +11,7 @@ from training.data import corpus, fonts
 from training.data.sheet import Sheet, Word
 
 X_HEIGHT = 24
-SHEET = (46, 18)
+SHEET = (52, 20)
 """The usual width and height, in x-heights."""
 
 _ARABIC_LETTER = re.compile("[\u0621-\u064a\u0670-\u06d3]")
@@ -98,7 +98,10 @@ def render_sheet(
                 continue
             if x + font.getlength(text) + tracking * len(text) > end:
                 break
-            right = _draw_word(draw, font, text, (x, top + ascent), tracking, rng)
+            try:
+                right = _draw_word(draw, font, text, (x, top + ascent), tracking, rng)
+            except OSError:  # a few signs of a few faces overflow FreeType's rasteriser
+                break
             as_seen = text[::-1] if _ARABIC_LETTER.search(text) else text
             line.append(Word(as_seen, x, top, right, bottom))
             x = right + (0 if script == "han" and not text.isascii() else space)
