@@ -1,5 +1,6 @@
 """The training chain and the report, at toy size."""
 
+import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -35,6 +36,14 @@ def test_one_command_makes_a_model_that_the_plugin_runs(tmp_path, ocr, scan75):
     done = command("training", "train", "tiny", *places)
     assert done.returncode == 0, done.stderr
     assert "enlarging" in ocr(scan75, textsr_model=tmp_path / "tiny.onnx").messages
+
+
+def test_training_on_several_threads_ends_under_tesseracts_thread_limit(tmp_path):
+    threads = os.environ | {"OMP_NUM_THREADS": "2", "OMP_THREAD_LIMIT": "1"}
+    shape = ["--change", "steps=1", "--change", "patches=4", "--change", "widths=[32,32,32]"]
+    places = ["--runs", tmp_path, "--output", tmp_path]
+    done = command("training", "train", "tiny", *shape, *places, env=threads, timeout=120)
+    assert done.returncode == 0, done.stderr
 
 
 def test_a_resumed_run_is_the_same_run(tmp_path):

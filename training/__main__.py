@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 import shlex
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -33,6 +34,17 @@ def _scans(items: list[str] | None) -> Scans:
 
 Runs = Annotated[Path, typer.Option(help="Where labelled scans and checkpoints are kept.")]
 Photographs = Annotated[Path | None, typer.Option(exists=True, help="Yang's 91 training images.")]
+
+
+@app.callback()
+def _limit_threads(context: typer.Context) -> None:
+    """Train a model, reproduce the papers, or report OCR gains."""
+    # Tesseract's threads only spin, so it gets one. torch must load without that limit:
+    # under it, its convolutions wait for ever for threads that never start.
+    if context.invoked_subcommand in ("train", "papers"):
+        os.environ.pop("OMP_THREAD_LIMIT", None)
+        import_module("torch")
+    os.environ.setdefault("OMP_THREAD_LIMIT", "1")
 
 
 def _changed(recipe: Any, changes: list[tuple[str, str]]) -> Any:
@@ -137,5 +149,4 @@ def make_report(
 
 
 if __name__ == "__main__":
-    os.environ.setdefault("OMP_THREAD_LIMIT", "1")  # Tesseract's threads only spin
     app()
