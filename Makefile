@@ -1,5 +1,5 @@
 # `make demo` and `make test` install whatever they need: Debian packages, then a virtual environment.
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 RUN_PACKAGES = python3-venv tesseract-ocr tesseract-ocr-eng tesseract-ocr-osd ghostscript
 TEST_PACKAGES = $(RUN_PACKAGES) unpaper $(shell cat training/packages.txt)

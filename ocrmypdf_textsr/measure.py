@@ -46,7 +46,7 @@ def _lines(grey: Grey) -> tuple[NDArray[np.intp], float]:
     _, first, counts = np.unique(line[rows], return_index=True, return_counts=True)
     heights = rows[first + counts - 1] - rows[first] + 1
     peaks = np.maximum.reduceat(np.pad(edges - valley, ((0, 0), (1, 0))).ravel()[rows], first)
-    is_text = peaks > _FAINTEST_LINE * np.quantile(np.append(peaks, 0), 0.95)
+    is_text = peaks > _FAINTEST_LINE * np.quantile(np.append(peaks, [0.0]), 0.95)
     left, right = np.where(distinct, halves - around.mean(axis=1) / 2, 0)
     strength = float((left * right).mean())
     agree = strength > _LEAST_AGREEMENT * (np.square(left) + np.square(right)).mean() / 2

@@ -50,7 +50,7 @@ class Model(Protocol):
     def is_gentle(self) -> bool:
         """Whether it stays close to interpolation, keeping rules and leaving doubt visible."""
 
-    def for_text(self, x_height: float) -> "Model":
+    def for_text(self, x_height: float) -> Model:
         """What to run on a scan whose text is this many pixels tall: itself, or a specialist."""
 
     def __call__(self, ink: Ink) -> Ink: ...

@@ -1,7 +1,5 @@
 """Separate ink from paper. Training and inference both feed the network through this module."""
 
-from typing import TypeVar
-
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -12,8 +10,6 @@ Grey = NDArray[np.uint8]
 Ink = NDArray[np.float32]
 """Rows of ink density: 0 is the local paper and 1 is the page's ordinary print."""
 
-_Level = TypeVar("_Level", bound=np.generic)
-
 MAX_INK = 2.0
 _PAPER_REACH = 2  # cells; marks up to twice this many text heights wide count as ink
 _DARKEST_PAPER = 0.5  # of the page's usual paper; anything darker is a picture or a dark panel
@@ -21,7 +17,7 @@ _FAINTEST_PRINT = 0.15
 _LEAST_CONTRAST = 0.3  # keeps the grain of an empty page from being stretched into ink
 
 
-def pool(pixels: NDArray[_Level], size: int, pick: np.ufunc) -> NDArray[_Level]:
+def pool[Level: np.generic](pixels: NDArray[Level], size: int, pick: np.ufunc) -> NDArray[Level]:
     """Reduce each square cell with `pick`, such as `np.maximum`; edge cells may be smaller."""
     for _ in range(2):
         cells = pixels[::size].copy()
@@ -32,9 +28,9 @@ def pool(pixels: NDArray[_Level], size: int, pick: np.ufunc) -> NDArray[_Level]:
     return pixels
 
 
-def spread(
-    pixels: NDArray[_Level], reach: int | tuple[int, int], pick: np.ufunc
-) -> NDArray[_Level]:
+def spread[Level: np.generic](
+    pixels: NDArray[Level], reach: int | tuple[int, int], pick: np.ufunc
+) -> NDArray[Level]:
     """Reduce what is within `reach` (down, across) of each pixel with `pick`, such as `np.add`."""
     for steps in np.broadcast_to(reach, 2):
         result = pixels.copy(order="K")

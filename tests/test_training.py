@@ -55,7 +55,7 @@ def test_a_resumed_run_is_the_same_run(tmp_path):
     resumed = Trainer(recipe, library, tmp_path / "parts", "cpu")
     assert resumed.step == 4
     resumed.run()
-    assert all(map(torch.equal, whole.weights, resumed.weights))
+    assert all(map(torch.equal, whole.weights, resumed.weights, strict=True))
 
 
 def test_the_bundled_weights_open_whole_and_may_grow(tmp_path):

@@ -63,10 +63,15 @@ class Batches(Dataset[Batch]):
         size, repeats = self._recipe.round_batches, self._recipe.repeats
         done, skipped = divmod(first, size * repeats)
         numbers = range(done * size, self._recipe.steps + size)
-        workers = max(1, (os.cpu_count() or 1) - 1)
+        workers = max(1, (os.process_cpu_count() or 1) - 1)
         cv2.setNumThreads(0)  # its thread pool would not survive the fork
         loader = DataLoader(
-            self, None, sampler=numbers, num_workers=workers, prefetch_factor=size // workers + 2
+            self,
+            None,
+            sampler=numbers,
+            num_workers=workers,
+            prefetch_factor=size // workers + 2,
+            multiprocessing_context="fork",  # so that the workers share one copy of the scans
         )
         made = iter(loader)
         while fresh := [

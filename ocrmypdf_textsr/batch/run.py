@@ -69,7 +69,7 @@ class Batch:
                 pending.append(Pending(facts.st_size, name, made_from))
         return sorted(pending)
 
-    def _record(self, records: Records, file: Pending, future: "Future[Outcome]") -> None:
+    def _record(self, records: Records, file: Pending, future: Future[Outcome]) -> None:
         try:
             outcome = future.result()
         except Exception as error:  # a cluster lost the job, or could not run it

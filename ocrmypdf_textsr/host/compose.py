@@ -41,7 +41,7 @@ class Frame:
     @property
     def from_page(self) -> Affine:
         centre, page_centre = np.divide(self.size, 2), np.divide(self.page_size, 2)
-        return shift(*centre) @ turn(self.degrees) @ shift(*-page_centre)
+        return np.asarray(shift(*centre) @ turn(self.degrees) @ shift(*-page_centre))
 
 
 def _placed(

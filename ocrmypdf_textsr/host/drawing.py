@@ -122,7 +122,7 @@ class Drawing:
         return pixels
 
 
-def drawings(pdf: Path, indices: Iterable[int]) -> Generator[Drawing, None, None]:
+def drawings(pdf: Path, indices: Iterable[int]) -> Generator[Drawing]:
     """Each is valid until the next. PDFium's lock is held only in calls, so other pages go on."""
     with _pdfium_lock:
         document = pdfium.PdfDocument(pdf)

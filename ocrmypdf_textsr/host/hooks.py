@@ -1,7 +1,5 @@
 """The hooks that OCRmyPDF calls."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Generator
 from pathlib import Path

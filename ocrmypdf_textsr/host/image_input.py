@@ -64,5 +64,5 @@ def admit_image(options: OcrOptions) -> None:
                 options.input_file = _flattened(
                     image, (options.image_dpi,) * 2 if options.image_dpi else tag
                 )
-        except (OSError, Image.DecompressionBombError):
+        except OSError, Image.DecompressionBombError:
             return  # OCRmyPDF opens it next, and says what is wrong with it

@@ -43,7 +43,7 @@ def grey_scan(rng: np.random.Generator, light: Field, shape: tuple[int, int]) ->
     if rng.random() < 0.5:
         small = resize(soft, shape)
     else:
-        kernel = Image.Resampling(rng.choice([Image.Resampling.LANCZOS, Image.Resampling.BICUBIC]))
+        kernel = int(rng.choice([Image.Resampling.LANCZOS, Image.Resampling.BICUBIC]))
         small = np.asarray(Image.fromarray(soft).resize(shape[::-1], kernel))
     small = np.clip(small, 0, 1) ** log_uniform(rng, 0.8, 1.25)
     if rng.random() < 0.6:
@@ -61,7 +61,7 @@ def grey_scan(rng: np.random.Generator, light: Field, shape: tuple[int, int]) ->
         return grey
     quality = int(rng.triangular(32, 73, 96))
     # Unless a page was cropped or turned, its blocks lie on the network's own grid.
-    down, right = (0, 0) if rng.random() < 0.75 else rng.integers(8, size=2)
+    down, right = (0, 0) if rng.random() < 0.75 else rng.integers(8, size=2).tolist()
     padded = np.pad(grey, ((down, 0), (right, 0)), "edge")
     _, encoded = cv2.imencode(".jpg", padded, [cv2.IMWRITE_JPEG_QUALITY, quality])
     return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE), np.uint8)[down:, right:]

@@ -41,7 +41,7 @@ def _sorts(ink: Ink) -> list[_Sort]:
     side = int(np.median(starts[1:] - stops[:-1])) // 2
     cuts = [max(0, starts[0] - side), *(starts[1:] + stops[:-1]) // 2, stops[-1] + side]
     found = []
-    for n, (start, stop) in enumerate(zip(starts, stops, strict=True)):
+    for n, (start, stop) in enumerate(zip(starts.tolist(), stops.tolist(), strict=True)):
         top, bottom = np.flatnonzero(marks[:, start:stop].any(axis=1))[[0, -1]]
         rows = slice(max(0, top - 2), min(len(ink), bottom + 3))
         pixels = to_grey(ink[rows, cuts[n] : cuts[n + 1]])

@@ -103,7 +103,7 @@ def _rules(rng: np.random.Generator, scene: Scene) -> None:
             span = slice(max(0, int(line[first].left)), max(0, int(line[last].right)))
             y = max(0, int(line[0].bottom + drop))
             drawn[y : y + thickness, span if rng.random() < 0.3 else slice(None)] = 1
-    for y in rng.integers(height, size=8):  # blanks to fill in, and dividers
+    for y in rng.integers(height, size=8).tolist():  # blanks to fill in, and dividers
         left = max(0, int(rng.integers(-width // 3, width)))
         right = left + round(log_uniform(rng, 3.5, 30) * scene.x_height)
         thick = thickness if rng.random() < 0.8 else round(rng.uniform(0.3, 1) * scene.x_height)

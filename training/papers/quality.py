@@ -43,4 +43,5 @@ def accuracy(images: list[Grey], truths: list[str]) -> float:
         first.save(path, save_all=True, append_images=rest, dpi=(texts.DPI,) * 2)
         pages = pytesseract.image_to_string(str(path), config="--psm 6").split("\f")
     read = (" ".join(page.split()) for page in pages)
-    return 100 * (1 - sum(map(Levenshtein.distance, truths, read)) / sum(map(len, truths)))
+    errors = sum(map(Levenshtein.distance, truths, read, strict=False))
+    return 100 * (1 - errors / sum(map(len, truths)))

@@ -52,7 +52,7 @@ class Reproduction:
         families, truths, sharps = zip(*self.test_set, strict=True)
         model = self.model(name)
         images = [rebuilt(model, sharp) for sharp in sharps]
-        each = np.array(list(map(fidelity, images, sharps)))
+        each = np.array(list(map(fidelity, images, sharps, strict=True)))
         seen = each[np.array(families) != texts.COURIER, 1].mean()
         return *each.mean(axis=0), accuracy(images, list(truths)), seen
 
@@ -64,7 +64,7 @@ class Reproduction:
         heads = ["Weights", "PSNR", "PSNR without Courier", "OCR %"]
         yield _table("Peyrard et al.: sizes of network", heads, rows)
         rows = [
-            [name, *map(_cell, self.scores(name), (rmse, psnr, None, ocr))]
+            [name, *map(_cell, self.scores(name), (rmse, psnr, None, ocr), strict=False)]
             for name, (rmse, psnr, ocr) in published.PEYRARD_METHODS.items()
         ]
         yield _table("Peyrard et al.: methods", ["RMSE", "PSNR", "SSIM", "OCR %"], rows)
@@ -74,7 +74,8 @@ class Reproduction:
         rows = []
         for name, theirs in published.SET5.items():
             ours = [fidelity(rebuilt(self.model(name), sharp), sharp, 2).psnr for sharp in sharps]
-            rows.append([name, *map(_cell, ours, theirs), _cell(sum(ours) / 5, sum(theirs) / 5)])
+            cells = map(_cell, ours, theirs, strict=True)
+            rows.append([name, *cells, _cell(sum(ours) / 5, sum(theirs) / 5)])
         return _table("Peyrard et al.: PSNR on Set5", [*published.SET5_IMAGES, "Mean"], rows)
 
     def walha_tables(self) -> Iterator[str]:
@@ -83,7 +84,7 @@ class Reproduction:
             sharp = texts.paragraph(text, texts.TIMES, 10)
             for name, theirs in [*table.items(), ("clustered-nearest", (None,) * 3)]:
                 image = rebuilt(self.model(name), sharp)
-                cells = map(_cell, fidelity(image, sharp), theirs)
+                cells = map(_cell, fidelity(image, sharp), theirs, strict=True)
                 rows.append([name, *cells, _cell(accuracy([image], [text]))])
             title = f"Walha et al.: {'French' if code == 'fra' else 'English'} paragraph"
             yield _table(title, ["RMSE", "PSNR", "SSIM", "OCR %"], rows)
