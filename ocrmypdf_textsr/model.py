@@ -50,8 +50,8 @@ class Model(Protocol):
     def is_gentle(self) -> bool:
         """Whether it stays close to interpolation, keeping rules and leaving doubt visible."""
 
-    def for_text(self, x_height: float) -> Model:
-        """What to run on a scan whose text is this many pixels tall: itself, or a specialist."""
+    def for_bilevel(self) -> Model:
+        """What to run on a scan that has only black and white: itself, or a specialist."""
 
     def __call__(self, ink: Ink) -> Ink: ...
 
@@ -89,16 +89,16 @@ def find_model(name: ModelName = None) -> Path:
     return path.resolve()
 
 
-def small_print_partner(path: Path) -> Path | None:
-    """The network beside this one that takes over its smallest text, if there is one."""
-    partner = path.with_stem(f"{path.stem}-small-print")
+def bilevel_partner(path: Path) -> Path | None:
+    """The network beside this one that takes over its black-and-white scans, if there is one."""
+    partner = path.with_stem(f"{path.stem}-bilevel")
     return partner if partner.is_file() else None
 
 
 def identify_model(name: ModelName = None) -> dict[str, str]:
     """Its name, and the hash of its file followed by its partner's."""
     path = find_model(name)
-    content = b"".join(file.read_bytes() for file in (path, small_print_partner(path)) if file)
+    content = b"".join(file.read_bytes() for file in (path, bilevel_partner(path)) if file)
     return {"name": path.stem, "sha256": hashlib.sha256(content).hexdigest()}
 
 

@@ -5,12 +5,11 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from ocrmypdf_textsr.model import Model, check_contract, load_model, small_print_partner
+from ocrmypdf_textsr.model import Model, bilevel_partner, check_contract, load_model
 from ocrmypdf_textsr.paper import Ink
 
 PREFIX = "textsr."
 _LIMITS = {"scale": (2, 8), "halo": (0, 256), "alignment": (1, 64), "tile": (16, 2048)}
-_SMALL_PRINT = 6.25  # pixels of x-height; above it a deeper network costs more and gains less
 
 onnxruntime.disable_telemetry_events()
 
@@ -21,7 +20,7 @@ class Network:
     is_gentle = False
 
     def __init__(self, path: Path, threads: int) -> None:
-        self._partner, self._threads = small_print_partner(path), threads
+        self._partner, self._threads = bilevel_partner(path), threads
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 4
@@ -37,11 +36,9 @@ class Network:
         if self(trial).shape != (trial.shape[0] * self.scale, trial.shape[1] * self.scale):
             raise ValueError(f"it does not enlarge by {self.scale} as it states")
 
-    def for_text(self, x_height: float) -> Model:
+    def for_bilevel(self) -> Model:
         """The partner is loaded only here: most documents never need it."""
-        if self._partner and x_height < _SMALL_PRINT:
-            return load_model(self._partner, self._threads)
-        return self
+        return load_model(self._partner, self._threads) if self._partner else self
 
     def __call__(self, ink: Ink) -> Ink:
         enlarged: Ink = self._session.run(None, {"ink": ink[None, None]})[0][0, 0]

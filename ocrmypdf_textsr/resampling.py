@@ -26,7 +26,7 @@ class Interpolation:
     tile: int = 1024
     is_gentle: bool = True
 
-    def for_text(self, x_height: float) -> Self:
+    def for_bilevel(self) -> Self:
         return self
 
     def __call__(self, ink: Ink) -> Ink:

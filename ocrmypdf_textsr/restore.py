@@ -38,10 +38,12 @@ def restore(grey: Grey, plan: Plan, model: Model, size: tuple[int, int]) -> Imag
         coarse = capped_size(*np.divide(grey.shape[::-1], plan.stretch))
         grey = np.asarray(Image.fromarray(grey).resize(coarse, Image.Resampling.LANCZOS))
     ink = to_ink(grey, height := (plan.text_height or TARGET_HEIGHT) / plan.stretch)
-    model = model.for_text(height)
+    if is_bilevel := not ((grey > 0) & (grey < 255)).any():
+        model = model.for_bilevel()
     if model.is_gentle:
         erase_rules(ink, height)
-    scan = None if model.is_gentle else to_grey(ink)
+    # A bilevel scan's ink is surer than the model's, and would only bring its steps back.
+    scan = None if model.is_gentle or is_bilevel else to_grey(ink)
     enlarged = Image.fromarray(run_on_marks(model, ink))
     del ink  # four bytes a pixel, just when memory peaks
     if scan is None:

@@ -1,10 +1,13 @@
 """What is on the page besides plain black text."""
 
+import shutil
+
 import numpy as np
 import pytest
 from pikepdf import Dictionary, Name
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
+from ocrmypdf_textsr.model import find_model
 from ocrmypdf_textsr.scoring import errors, words
 from tests.pages import HEIGHT, TEXT, WIDTH, Page, bilevel, font, scan, sharp
 
@@ -83,6 +86,7 @@ WORDLESS = {
     "blank": Image.new("L", (400, 300), 250),
     "grain": noisy(12),
     "specks": bilevel(noisy(20)),
+    "dithered photograph": photograph(1).convert("1"),
     "photograph": photograph(1),
 }
 
@@ -158,6 +162,16 @@ def test_sharp_text_over_a_coarse_background_is_left_alone(ocr, page):
 def test_an_eroded_bilevel_page_is_no_worse(ocr):
     page = Page().draw(scan(150).point(lambda level: 255 * (level > 105), "1"))
     assert ocr(page).error <= ocr(page, plugin=False).error
+
+
+def test_a_bilevel_page_goes_to_the_specialist(ocr, tmp_path):
+    shutil.copy(find_model("reader"), alone := tmp_path / "alone.onnx")
+    page = Page().draw(bilevel(scan(100)))
+    default, specialist, general = (
+        ocr(page, textsr_model=model, textsr_visible=True).images()
+        for model in (None, "reader-bilevel", alone)
+    )
+    assert default == specialist != general
 
 
 def test_repeated_digits_survive(ocr):

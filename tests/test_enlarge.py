@@ -20,7 +20,7 @@ from ocrmypdf_textsr.resampling import Interpolation
 from ocrmypdf_textsr.restore import capped_size
 from ocrmypdf_textsr.scoring import errors
 from ocrmypdf_textsr.tiles import run_on_marks, run_tiled
-from tests.pages import TEXT, encoded, font, scan, sharp
+from tests.pages import TEXT, bilevel, encoded, font, scan, sharp
 
 sides = st.integers(1, 130)
 
@@ -141,16 +141,17 @@ def test_a_model_gets_blocks_on_the_grid_that_it_states(top, left):
     assert (corners[-1] % 8).tolist() == [top % 8, left % 8]
 
 
-def test_a_partner_beside_a_model_takes_only_its_small_print(tmp_path):
+def test_a_partner_beside_a_model_takes_only_its_bilevel_scans(tmp_path):
     shutil.copy(find_model("reader"), alone := tmp_path / "alone.onnx")
     shutil.copy(alone, paired := tmp_path / "own.onnx")
-    shutil.copy(find_model("peyrard-mlp"), partner := tmp_path / "own-small-print.onnx")
+    shutil.copy(find_model("peyrard-mlp"), partner := tmp_path / "own-bilevel.onnx")
 
-    def result(dpi, model):
-        return ocrmypdf_textsr.enlarge(scan(dpi), model=model).tobytes()
+    def result(image, model):
+        return ocrmypdf_textsr.enlarge(image, model=model).tobytes()
 
-    assert result(60, paired) == result(60, partner) != result(60, alone)
-    assert result(150, paired) == result(150, alone)
+    grey, bits = scan(100), bilevel(scan(100))
+    assert result(bits, paired) == result(bits, partner) != result(bits, alone)
+    assert result(grey, paired) == result(grey, alone)
     assert identify_model(paired)["sha256"] != identify_model(alone)["sha256"]
 
 

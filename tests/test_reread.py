@@ -201,7 +201,8 @@ def test_the_report_covers_every_page_with_processes_and_no_output(tmp_path):
     done = subprocess.run(arguments, capture_output=True, text=True)
     assert done.stdout.count("seventeen crates") == 2, done.stderr
     report = json.loads((tmp_path / "r.json").read_text())
-    digest = hashlib.sha256(find_model("reader").read_bytes()).hexdigest()
+    content = b"".join(find_model(name).read_bytes() for name in ("reader", "reader-bilevel"))
+    digest = hashlib.sha256(content).hexdigest()
     assert report["model"] == {"name": "reader", "sha256": digest}
     actions = [page["action"] for page in report["pages"]]
     assert actions == ["enlarged", "left alone", "skipped", "left alone"]

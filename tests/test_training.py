@@ -58,13 +58,14 @@ def test_a_resumed_run_is_the_same_run(tmp_path):
     assert all(map(torch.equal, whole.weights, resumed.weights, strict=True))
 
 
-def test_the_bundled_weights_open_whole_and_may_grow(tmp_path):
-    recipe, weights = replace(RECIPES["reader"], languages={}), Path("models/reader.pt")
+@pytest.mark.parametrize("name", ["reader", "reader-bilevel"])
+def test_the_bundled_weights_open_whole_and_may_grow(tmp_path, name):
+    recipe, weights = replace(RECIPES[name], languages={}), Path(f"models/{name}.pt")
     library = Library(recipe, {})
     trainer = Trainer(replace(recipe, decoders=2), library, tmp_path, "cpu")
     trainer.start_from(weights)
     state = trainer.network.state_dict()
-    assert all(torch.equal(state[name], w.float()) for name, w in torch.load(weights).items())
+    assert all(torch.equal(state[key], w.float()) for key, w in torch.load(weights).items())
     with pytest.raises(SystemExit, match="raise the recipe's decoders"):
         Trainer(replace(recipe, decoders=0), library, tmp_path, "cpu").start_from(weights)
 
@@ -132,7 +133,7 @@ def test_the_differentiable_recogniser_reads_as_tesseract_does():
 def test_every_language_gives_patches_with_their_words_on_ink(language):
     rng = np.random.default_rng(0)
     sheet = render_sheet(rng, language)
-    patches = [cut_patch(rng, sheet, False, (3, 4.4, 12)) for _ in range(20)]
+    patches = [cut_patch(rng, sheet, False, RECIPES["reader"].damage) for _ in range(20)]
     inked = []
     for patch in patches:
         assert patch.target.shape == tuple(SCALE * side for side in patch.ink.shape)
@@ -146,7 +147,7 @@ def test_every_language_gives_patches_with_their_words_on_ink(language):
 def test_the_reading_loss_prefers_the_target_and_can_bring_back_lost_ink():
     rng, recipe, recogniser = np.random.default_rng(0), RECIPES["reader"], Recogniser("eng")
     sheet = render_sheet(rng, "eng", family="Liberation Sans")
-    patches = [cut_patch(rng, sheet, False, (3, 4.4, 12), plain=True) for _ in range(4)]
+    patches = [cut_patch(rng, sheet, False, recipe.damage, plain=True) for _ in range(4)]
     batch = pack(rng, "eng", patches, recogniser)
     right, lost = (batch.target / 255).requires_grad_(), torch.full(batch.target.shape, -0.5)
 

@@ -2,6 +2,18 @@
 
 from dataclasses import dataclass, field
 
+type Damage = dict[str, tuple[float, float, float, float]]
+"""Each kind's share of the patches, and its least, likeliest and greatest x-height in pixels."""
+
+
+def _damage() -> Damage:
+    return {
+        "grey": (0.68, 3, 4.4, 12),
+        "bilevel": (0.1, 4.4, 5.8, 12),
+        "fax": (0.1, 4.4, 5.8, 12),
+        "reduced": (0.12, 3.8, 5.2, 12),
+    }
+
 
 def _languages() -> dict[str, float]:
     european = {"eng": 42, "fra": 20, "deu": 11, "spa": 2, "pol": 2, "rus": 3}
@@ -20,7 +32,7 @@ class Recipe:
     languages: dict[str, float] = field(default_factory=_languages)
     scanned_share: float = 0.3  # of the sheets, in a language that has real scans
     reset_share: float = 0.15  # of the other Latin sheets: new text in a real scan's letters
-    x_heights: tuple[float, float, float] = (3, 4.4, 12)  # least, likeliest and greatest, in pixels
+    damage: Damage = field(default_factory=_damage)
     tex_fonts: bool = True  # also the families of TeX Live, a large download
     widths: tuple[int, int, int] = (32, 64, 128)  # maps at full, half and quarter resolution
     encoders: int = 2  # blocks at full resolution before the coarser ones
@@ -38,6 +50,19 @@ class Recipe:
 
 RECIPES = {
     "reader": Recipe(),
+    "reader-bilevel": Recipe(  # with --start-from models/reader.pt
+        steps=2400,
+        patches=16,
+        round_batches=10,
+        repeats=1,
+        scanned_share=0.25,
+        reset_share=0.2,
+        damage={"bilevel": (1, 3.9, 5.5, 12)},
+        learning_rate=5e-4,
+        decay_share=0.9,
+        pixels_only_steps=0,
+        seed=960,
+    ),
     "tiny": Recipe(
         steps=12,
         round_batches=3,

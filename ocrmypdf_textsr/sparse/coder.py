@@ -110,7 +110,7 @@ class SparseCoder:
             details[rows] = codes @ dictionaries.high[cluster]
         return details
 
-    def for_text(self, x_height: float) -> Self:
+    def for_bilevel(self) -> Self:
         return self
 
     def __call__(self, ink: Ink) -> Ink:

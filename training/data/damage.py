@@ -22,10 +22,15 @@ def _threshold(rng: np.random.Generator, light: Field) -> Field:
 
 
 def bilevel_scan(rng: np.random.Generator, light: Field, shape: tuple[int, int]) -> Grey:
-    """A black-and-white scan. Half are faxes, whose doubled columns are averaged in pairs."""
-    columns = shape[1] if rng.random() < 0.5 else round(shape[1] * rng.choice([2, 204 / 98]))
-    soft = blur(light, rng.uniform(0, 0.4) * len(light) / shape[0])
-    return _to_bytes(resize(_threshold(rng, resize(soft, (shape[0], columns))), shape))
+    """A black-and-white scan."""
+    soft = blur(light, rng.uniform(0, 0.45) * len(light) / shape[0])
+    return _to_bytes(_threshold(rng, resize(soft, shape)))
+
+
+def fax(rng: np.random.Generator, light: Field, shape: tuple[int, int]) -> Grey:
+    """A black-and-white scan with doubled columns, which are then averaged in pairs."""
+    columns = round(shape[1] * rng.choice([2, 204 / 98]))
+    return _to_bytes(resize(bilevel_scan(rng, light, (shape[0], columns)) / np.float32(255), shape))
 
 
 def reduced_copy(rng: np.random.Generator, light: Field, shape: tuple[int, int]) -> Grey:

@@ -10,16 +10,17 @@ from training.data import damage
 from training.data.scene import Scene, dress
 from training.data.sheet import Sheet, Word
 from training.data.texture import Field, log_uniform, noise, resize, warp
+from training.recipes import Damage
 
 SCALE = 3
 SHAPE = (64, 160)
 _FINE = (SHAPE[0] * SCALE, SHAPE[1] * SCALE)
-# Each kind of damage with its share, and the floors under the x-heights that it is done at.
-_DAMAGE = (
-    (damage.grey_scan, 0.68, (0, 0, 0)),
-    (damage.bilevel_scan, 0.2, (4.4, 5.8, 8)),
-    (damage.reduced_copy, 0.12, (3.8, 5.2, 8)),
-)
+_SCANNERS = {
+    "grey": damage.grey_scan,
+    "bilevel": damage.bilevel_scan,
+    "fax": damage.fax,
+    "reduced": damage.reduced_copy,
+}
 
 
 @dataclass(frozen=True)
@@ -102,16 +103,16 @@ def cut_patch(
     rng: np.random.Generator,
     sheet: Sheet,
     scanned: bool,
-    x_heights: tuple[float, float, float],
+    kinds: Damage,
     plain: bool = False,
 ) -> Patch:
     """A damaged view of part of the sheet, and what the network should make of it.
 
-    `x_heights` are the least, likeliest and greatest. With `plain`, it is a grey scan of bare text.
+    With `plain`, it is a grey scan of bare text.
     """
-    kind = 0 if plain else rng.choice(len(_DAMAGE), p=[share for _, share, _ in _DAMAGE])
-    scan, _, floors = _DAMAGE[kind]
-    body_height = x_height = float(np.exp(rng.triangular(*np.log(np.maximum(x_heights, floors)))))
+    shares = [share for share, *_ in kinds.values()]
+    kind = "grey" if plain else str(rng.choice(list(kinds), p=shares))
+    body_height = x_height = float(np.exp(rng.triangular(*np.log(kinds[kind][1:]))))
     if not scanned and rng.random() < 0.05:  # a headline above smaller text
         x_height = log_uniform(rng, 10, 36)
     light, lines = _crop(rng, sheet, x_height * SCALE)
@@ -132,9 +133,9 @@ def cut_patch(
     if rng.random() < 0.04:
         _turn(rng, scene)
 
-    grey = scan(rng, (1 - scene.printed).astype(np.float32), SHAPE)
+    grey = _SCANNERS[kind](rng, (1 - scene.printed).astype(np.float32), SHAPE)
     # A page's ordinary print is seldom exactly as dark as this patch's.
-    gain = 1 if scan is damage.bilevel_scan else log_uniform(rng, 0.7, 1.2)
+    gain = 1 if kind in {"bilevel", "fax"} else log_uniform(rng, 0.7, 1.2)
     ink = np.minimum(to_ink(grey, body_height * log_uniform(rng, 0.8, 1.4)) * gain, MAX_INK)
     whole = (
         [w for w in line if min(w.left, w.top) > -1 and w.right < _FINE[1] and w.bottom < _FINE[0]]
