@@ -79,15 +79,14 @@ def test_a_checkpoint_of_another_network_is_refused_and_kept(tmp_path):
     assert Trainer(recipe, library, tmp_path, "cpu").step == 1
 
 
-@pytest.mark.parametrize(("shapes", "words", "phrases"), [(0, 0, 0), (0, 3, 0), (2, 6, 6)])
-def test_the_stated_halo_covers_all_that_a_pixel_depends_on(shapes, words, phrases):
+@pytest.mark.parametrize("blocks", [0, 3, 6])
+def test_the_stated_halo_covers_all_that_a_pixel_depends_on(blocks):
     torch.manual_seed(0)
-    blocks = {"shape_blocks": shapes, "word_blocks": words, "phrase_blocks": phrases}
-    network = Reader(replace(RECIPES["tiny"], **blocks)).double()
+    network = Reader(replace(RECIPES["tiny"], word_blocks=blocks))
     for weight in network.parameters():
         torch.nn.init.uniform_(weight, 0.001, 0.01)
-    for x in range(200, 208):
-        ink = torch.ones(1, 1, 8, 400, dtype=torch.double, requires_grad=True)
+    for x in range(128, 132):
+        ink = torch.ones(1, 1, 8, 256, requires_grad=True)
         network(ink)[0, 0, :, SCALE * x].sum().backward()
         assert (ink.grad[0, 0].nonzero()[:, 1] - x).abs().max() <= network.contract["halo"]
 

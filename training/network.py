@@ -1,4 +1,4 @@
-"""The reader network: residual blocks from the scan's resolution down to an eighth of it."""
+"""The reader network: residual blocks at the scan's resolution, at half and at a quarter of it."""
 
 import torch
 from torch import Tensor, nn
@@ -52,15 +52,6 @@ class Block(nn.Module):
         return x + residual
 
 
-class WideBlock(Block):
-    """Most of the weights, at the least cost for each pixel: what letters and words there are."""
-
-    def __init__(self, width: int, rows: int) -> None:
-        nn.Module.__init__(self)
-        self.first = Conv(width, width * 3 // 2, 3, gain=1.4, rows=rows)
-        self.second = Conv(width * 3 // 2, width, 1, gain=0.2)
-
-
 class Up(Conv):
     """A 1x1 convolution and a pixel shuffle. Done channels-last, the shuffle moves whole rows."""
 
@@ -94,26 +85,15 @@ class Reader(nn.Module):
         self.words = nn.Sequential(
             *(Block(line, rows=(1 if n % 2 else 3, 1), gain=0) for n in range(recipe.word_blocks))
         )
-        self.shapes = nn.Sequential(*(Block(coarse, gain=0) for _ in range(recipe.shape_blocks)))
-        self.phrases = None
-        if recipe.phrase_blocks:
-            wide = (WideBlock(2 * line, 1 if n % 3 else 3) for n in range(recipe.phrase_blocks))
-            self.phrases = _detour(line, 2 * line, *wide, gain=0)
         self.decode = nn.Sequential(*(Block(fine) for _ in range(recipe.decoders)))
         self.head = Conv(fine, SCALE**2, 3, gain=0.1)
         halo = 34 + 2 * (recipe.encoders + recipe.decoders) + 8 * recipe.word_blocks
-        halo += 4 * recipe.shape_blocks + (8 * recipe.phrase_blocks + 4 if self.phrases else 0)
-        alignment = 8 if self.phrases else 4
-        self.contract = {"scale": SCALE, "halo": halo, "alignment": alignment, "tile": 1280}
+        self.contract = {"scale": SCALE, "halo": halo, "alignment": 4, "tile": 1280}
         """What the model file states about itself; see `ocrmypdf_textsr.model.Model`."""
 
     def forward(self, ink: Tensor) -> Tensor:
         maps = self.encode(self.stem(ink).contiguous(memory_format=torch.channels_last))
-        early_shapes, early_words = len(self.shapes) // 2, len(self.words) // 2
-        letters = self.shapes[:early_shapes](self.context[:2](maps))
-        cells = self.words[:early_words](self.line[:2](letters))
-        if self.phrases:
-            cells = cells + self.phrases(cells)
-        words = self.line[2:](self.words[early_words:](cells))
-        maps = maps + self.context[2:](self.shapes[early_shapes:](letters + words))
+        letters = self.context[:2](maps)
+        words = self.line[2:](self.words(self.line[:2](letters)))
+        maps = maps + self.context[2:](letters + words)
         return functional.pixel_shuffle(self.head(self.decode(maps)), SCALE)

@@ -37,8 +37,6 @@ class Recipe:
     widths: tuple[int, int, int] = (32, 64, 128)  # maps at full, half and quarter resolution
     encoders: int = 2  # blocks at full resolution before the coarser ones
     word_blocks: int = 2  # further blocks at a quarter of it
-    shape_blocks: int = 0  # further blocks at half of it
-    phrase_blocks: int = 0  # blocks at an eighth of it
     decoders: int = 1  # blocks at full resolution after the coarser ones
     learning_rate: float = 1.6e-3
     decay_share: float = 0.8  # the rate is constant, then falls to zero over this share

@@ -22,13 +22,7 @@ from training.recogniser import Recogniser
 _SAVE_EVERY = 200
 _WARM_UP = 100
 _EXPORT_BATCHES, _EXPORT_PATCHES = 24, 6
-_BLOCK_COUNTS = {
-    "encode": "encoders",
-    "shapes": "shape_blocks",
-    "words": "word_blocks",
-    "phrases": "phrase_blocks",
-    "decode": "decoders",
-}
+_BLOCK_COUNTS = {"encode": "encoders", "words": "word_blocks", "decode": "decoders"}
 
 
 def _has_bfloat16(device: torch.device) -> bool:
