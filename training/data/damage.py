@@ -30,7 +30,8 @@ def bilevel_scan(rng: np.random.Generator, light: Field, shape: tuple[int, int])
 def fax(rng: np.random.Generator, light: Field, shape: tuple[int, int]) -> Grey:
     """A black-and-white scan with doubled columns, which are then averaged in pairs."""
     columns = round(shape[1] * rng.choice([2, 204 / 98]))
-    return _to_bytes(resize(bilevel_scan(rng, light, (shape[0], columns)) / np.float32(255), shape))
+    bits = bilevel_scan(rng, light, (shape[0], columns)) > 0
+    return _to_bytes(resize(bits.astype(np.float32), shape))
 
 
 def reduced_copy(rng: np.random.Generator, light: Field, shape: tuple[int, int]) -> Grey:
