@@ -15,6 +15,8 @@ _LEAST_AGREEMENT = 0.2  # between the halves of a strip: lines run on, and speck
 _FAINTEST_LINE = 0.2  # of the strongest lines; a slanting rule has some edges, but far fewer
 _HALVABLE = 7  # the least x-height that can still be measured at half size
 
+_MOST_LONE_DOTS = 0.05  # of the black pixels; more is dithering, whose dots would pass for letters
+
 _WINDOW = 128
 _NATIVE_BAND = 0.36  # cycles a pixel, below which a sharp scan has 80 % of its edge energy
 
@@ -70,6 +72,15 @@ def text_height(grey: Grey) -> float | None:
         whole = 2 * _smaller_text(_lines(half if is_upright else half.T)[0])
         height = whole if whole > 1.45 * height else height
     return height or None
+
+
+def is_thresholded(grey: Grey) -> bool:
+    """Whether the scan has only black and white, in strokes and not in a dither's lone dots."""
+    black = grey == 0
+    if not (black | (grey == 255)).all():
+        return False
+    touched = black[:-2, 1:-1] | black[2:, 1:-1] | black[1:-1, :-2] | black[1:-1, 2:]
+    return bool((black[1:-1, 1:-1] & ~touched).sum() < _MOST_LONE_DOTS * black.sum())
 
 
 def softness(grey: Grey) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image
 
 from ocrmypdf_textsr.bands import in_bands
+from ocrmypdf_textsr.measure import is_thresholded
 from ocrmypdf_textsr.model import Model
 from ocrmypdf_textsr.paper import Grey, to_grey, to_ink
 from ocrmypdf_textsr.planning import TARGET_HEIGHT, Plan
@@ -38,14 +39,13 @@ def restore(grey: Grey, plan: Plan, model: Model, size: tuple[int, int]) -> Imag
         coarse = capped_size(*np.divide(grey.shape[::-1], plan.stretch))
         grey = np.asarray(Image.fromarray(grey).resize(coarse, Image.Resampling.LANCZOS))
     ink = to_ink(grey, height := (plan.text_height or TARGET_HEIGHT) / plan.stretch)
-    if is_bilevel := not ((grey > 0) & (grey < 255)).any():
+    if is_bilevel := is_thresholded(grey):
         model = model.for_bilevel()
     if model.is_gentle:
         erase_rules(ink, height)
-    # A bilevel scan's ink is surer than the model's, and would only bring its steps back.
-    scan = None if model.is_gentle or is_bilevel else to_grey(ink)
+    scan = None if model.is_gentle else to_grey(ink)
     enlarged = Image.fromarray(run_on_marks(model, ink))
     del ink  # four bytes a pixel, just when memory peaks
     if scan is None:
         return in_bands(size, lambda band: band.of(enlarged))
-    return tempered(enlarged, scan, size)
+    return tempered(enlarged, scan, size, is_bilevel)

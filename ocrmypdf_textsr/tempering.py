@@ -11,19 +11,23 @@ from ocrmypdf_textsr.bands import in_bands
 from ocrmypdf_textsr.paper import Grey, spread
 
 _SHARE = 0.3
+_BILEVEL_SHARE = 0.15  # such a scan's ink holds no doubt, and brings its steps back
 _DISAGREEMENT = 90  # mean grey levels; more means a panel or a picture that the model took away
 
 
-def tempered(enlarged: Image.Image, scan: Grey, size: tuple[int, int]) -> Image.Image:
+def tempered(
+    enlarged: Image.Image, scan: Grey, size: tuple[int, int], is_bilevel: bool
+) -> Image.Image:
     """The mix, `size` large. Only ink at the model's letters returns, not rules or pictures."""
     own = np.asarray(enlarged.reduce(enlarged.height // len(scan)))
     difference = Image.fromarray(np.maximum(own, scan) - np.minimum(own, scan))
     agrees = np.asarray(difference.filter(ImageFilter.BoxBlur(2))) < _DISAGREEMENT
     darkest = (np.maximum(spread(own, 1, np.minimum), 128) - 128) * 2 + 1
     support = Image.fromarray(np.where(agrees, np.maximum(scan, darkest), own))
+    share = _BILEVEL_SHARE if is_bilevel else _SHARE
     return in_bands(
         size,
         lambda band: Image.blend(
-            band.of(enlarged), band.of(support, Image.Resampling.LANCZOS), _SHARE
+            band.of(enlarged), band.of(support, Image.Resampling.LANCZOS), share
         ),
     )

@@ -86,6 +86,7 @@ WORDLESS = {
     "blank": Image.new("L", (400, 300), 250),
     "grain": noisy(12),
     "specks": bilevel(noisy(20)),
+    "dithered grain": noisy(30).convert("1"),
     "dithered photograph": photograph(1).convert("1"),
     "photograph": photograph(1),
 }

@@ -147,11 +147,12 @@ def test_a_partner_beside_a_model_takes_only_its_bilevel_scans(tmp_path):
     shutil.copy(find_model("peyrard-mlp"), partner := tmp_path / "own-bilevel.onnx")
 
     def result(image, model):
-        return ocrmypdf_textsr.enlarge(image, model=model).tobytes()
+        return ocrmypdf_textsr.enlarge(image, model=model, when="always").tobytes()
 
     grey, bits = scan(100), bilevel(scan(100))
     assert result(bits, paired) == result(bits, partner) != result(bits, alone)
-    assert result(grey, paired) == result(grey, alone)
+    for other in (grey, grey.point(lambda level: level * 0.9).convert("1")):
+        assert result(other, paired) == result(other, alone)
     assert identify_model(paired)["sha256"] != identify_model(alone)["sha256"]
 
 
