@@ -195,7 +195,6 @@ def test_the_report_covers_every_page_with_processes_and_no_output(tmp_path):
     options = ["--textsr-reread", "--textsr-report", tmp_path / "r.json", "--skip-text", "-j2"]
     options += ["--no-use-threads", "--output-type", "none", "--sidecar", "-"]
     pdf = joined(pages, tmp_path / "in.pdf")
-    # Under `python -m`, OCRmyPDF 17.7's worker processes fail with or without a plugin.
     script = Path(sys.executable).with_name("ocrmypdf")
     arguments = [script, "--plugin", "ocrmypdf_textsr", *options, pdf, os.devnull]
     done = subprocess.run(arguments, capture_output=True, text=True)
