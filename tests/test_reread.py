@@ -3,9 +3,6 @@
 import hashlib
 import json
 import os
-import subprocess
-import sys
-from pathlib import Path
 
 import pypdfium2
 import pytesseract
@@ -22,6 +19,7 @@ from ocrmypdf_textsr.model import find_model
 from ocrmypdf_textsr.reread.revise import page_text, revise
 from ocrmypdf_textsr.reread.vote import text_of, vote
 from ocrmypdf_textsr.scoring import words
+from tests.conftest import command
 from tests.pages import HEIGHT, TEXT, WIDTH, Page, centre_of, font, joined, scan, sharp
 from tests.test_plugin import MEASURING
 
@@ -195,9 +193,7 @@ def test_the_report_covers_every_page_with_processes_and_no_output(tmp_path):
     options = ["--textsr-reread", "--textsr-report", tmp_path / "r.json", "--skip-text", "-j2"]
     options += ["--no-use-threads", "--output-type", "none", "--sidecar", "-"]
     pdf = joined(pages, tmp_path / "in.pdf")
-    script = Path(sys.executable).with_name("ocrmypdf")
-    arguments = [script, "--plugin", "ocrmypdf_textsr", *options, pdf, os.devnull]
-    done = subprocess.run(arguments, capture_output=True, text=True)
+    done = command("ocrmypdf", "--plugin", "ocrmypdf_textsr", *options, pdf, os.devnull)
     assert done.stdout.count("seventeen crates") == 2, done.stderr
     report = json.loads((tmp_path / "r.json").read_text())
     content = b"".join(find_model(name).read_bytes() for name in ("reader", "reader-bilevel"))
