@@ -7,6 +7,7 @@ import pytest
 from pikepdf import Dictionary, Name
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
+from ocrmypdf_textsr.measure import is_thresholded
 from ocrmypdf_textsr.model import find_model
 from ocrmypdf_textsr.scoring import errors, words
 from tests.pages import HEIGHT, TEXT, WIDTH, Page, bilevel, font, scan, sharp
@@ -97,6 +98,15 @@ def test_no_words_are_invented(ocr, kind):
     image = WORDLESS[kind]
     page = Page(max(3, image.width * 0.96), max(3, image.height * 0.96)).draw(image)
     assert len(words(ocr(page).text)) <= len(words(ocr(page, plugin=False).text))
+
+
+@pytest.mark.parametrize("kind", ["dithered grain", "dithered photograph"])
+def test_a_dithered_patch_beside_bilevel_text_gives_no_words(ocr, kind):
+    image = Image.new("1", (320, 240), 1)
+    image.paste(bilevel(scan(100)))
+    image.paste(WORDLESS[kind].crop((0, 0, 60, 16)), (25, 205))
+    assert is_thresholded(np.asarray(image.convert("L")))
+    assert words(ocr(Page(WIDTH, 172.8).draw(image)).text)[-1] == "voyage"
 
 
 def test_a_stamp_is_kept_once_and_an_old_layer_replaced(ocr):
