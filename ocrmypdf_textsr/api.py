@@ -46,7 +46,7 @@ def enlarge(
     if not decision.enlarges:
         return image
     size = capped_size(grey.width * decision.zoom, grey.height * decision.zoom)
-    result = restore(pixels, decision, loaded, size)
+    result = restore(pixels, decision, loaded, size, for_ocr=not keep_look)
     if keep_look:
         result = with_look_of(as_seen(image), result)
     if dpi:

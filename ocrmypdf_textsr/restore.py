@@ -11,6 +11,7 @@ from ocrmypdf_textsr.model import Model
 from ocrmypdf_textsr.paper import Grey, to_grey, to_ink
 from ocrmypdf_textsr.planning import TARGET_HEIGHT, Plan
 from ocrmypdf_textsr.rules import erase_rules
+from ocrmypdf_textsr.seams import part_lines
 from ocrmypdf_textsr.tempering import tempered
 from ocrmypdf_textsr.tiles import run_on_marks
 
@@ -30,7 +31,9 @@ def capped_size(
     return max(1, whole(width * shrink)), max(1, whole(height * shrink))
 
 
-def restore(grey: Grey, plan: Plan, model: Model, size: tuple[int, int]) -> Image.Image:
+def restore(
+    grey: Grey, plan: Plan, model: Model, size: tuple[int, int], *, for_ocr: bool = True
+) -> Image.Image:
     """The text of `grey` over exactly the same area, `size` pixels large."""
     darkest, usual, lightest = np.quantile(grey[::3, ::3], [0.01, 0.5, 0.99])
     if usual < 110 and lightest - usual > 2 * (usual - darkest):  # a negative, or a dark theme
@@ -48,4 +51,7 @@ def restore(grey: Grey, plan: Plan, model: Model, size: tuple[int, int]) -> Imag
     del ink  # four bytes a pixel, just when memory peaks
     if scan is None:
         return in_bands(size, lambda band: band.of(enlarged))
-    return tempered(enlarged, scan, size, is_bilevel)
+    text = tempered(enlarged, scan, size, is_bilevel)
+    if for_ocr:
+        part_lines(text, height * size[1] / len(scan))
+    return text

@@ -1,0 +1,63 @@
+"""Part lines of text that touch.
+
+Where a descender meets an ascender, Tesseract's layout analysis sees one tall mark, and may read
+the two lines as one line of junk. A light seam across the joint parts them in its thresholded page.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from ocrmypdf_textsr.paper import Grey, spread
+
+_INK, _SEAM = 185, 210  # grey levels on either side of the threshold that Tesseract picks
+_STRIP = 3  # x-heights; narrow enough to follow a skewed line
+_REACH = 1.1  # x-heights, from between two lines to well inside each
+_FULLEST_GAP = 0.4  # of the ink in the lines beside it
+_ROWS = 1024  # handled at a time, so that a large page needs no whole copy
+
+
+def _gaps(band: Image.Image, strip: int, reach: int) -> NDArray[np.bool_]:
+    """For each strip, the emptiest rows between two close lines, less `reach` rows at each end."""
+    ink = 255 - np.asarray(band.reduce((strip, 1)), np.int32)
+    ink = spread(spread(ink, (2, 1), np.add), (2, 0), np.add)
+    fullest = spread(ink, (reach // 2, 0), np.maximum)[reach // 2 : len(ink) - reach // 2]
+    beside = np.minimum(fullest[: len(ink) - 2 * reach], fullest[2 * reach - len(ink) :])
+    emptiest = (ink == spread(ink, (reach // 2, 0), np.minimum))[reach:-reach]
+    gaps: NDArray[np.bool_] = emptiest & (ink[reach:-reach] < _FULLEST_GAP * beside)
+    return gaps
+
+
+def _followed(inked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Where strokes from the first row arrive in the last, in (row, window, column)."""
+    reached: NDArray[np.bool_] = inked[0]
+    for row in inked[1:]:
+        for _ in range(3):  # they may slant
+            reached = spread(reached, (0, 1), np.maximum) & row
+    return reached
+
+
+def _joints(grey: Grey, gaps: NDArray[np.bool_], strip: int, reach: int) -> NDArray[np.intp]:
+    """The rows and columns at which a stroke crosses a gap from one line into the next."""
+    darkest = np.minimum.reduceat(grey[reach:-reach], range(0, len(grey.T), strip), axis=1)
+    rows, strips = np.nonzero(gaps & (darkest < _INK))
+    rows = rows[:, None] + reach
+    columns = (strips[:, None] * strip + np.arange(-reach, strip + reach)).clip(0, len(grey.T) - 1)
+    inked = grey[rows + np.arange(-reach, reach + 1)[:, None, None], columns] < _INK
+    joined = _followed(inked[: reach + 1]) & _followed(inked[: reach - 1 : -1])
+    windows, across = joined[:, reach:-reach].nonzero()
+    return np.array([rows[windows, 0], columns[windows, across + reach]])
+
+
+def part_lines(image: Image.Image, x_height: float) -> None:
+    """Draw the seams on a grey image of black text, whose x-height is given in its pixels."""
+    strip, reach = (max(2, round(share * x_height)) for share in (_STRIP, _REACH))
+    for top in range(0, image.height - 2 * reach, _ROWS):
+        band = image.crop((0, top, image.width, min(image.height, top + _ROWS + 2 * reach)))
+        grey = np.array(band)
+        rows, columns = _joints(grey, _gaps(band, strip, reach), strip, reach)
+        if len(rows):
+            seams = np.zeros(grey.shape, np.bool_)
+            seams[rows, columns] = True
+            seams = spread(seams, (0, 2), np.maximum) & (grey < _SEAM)
+            image.paste(_SEAM, (0, top), Image.fromarray(seams))
