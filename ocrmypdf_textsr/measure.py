@@ -12,6 +12,7 @@ _MOST_STRIPS = 24
 _REACH = 24  # rows within which a line is compared with its surroundings
 _FAINTEST_EDGES = 2.5  # mean grey levels between neighbours, above the paper's own grain
 _LEAST_AGREEMENT = 0.2  # between the halves of a strip: lines run on, and specks do not
+_BROAD = 8  # rows
 _FAINTEST_LINE = 0.2  # of the strongest lines; a slanting rule has some edges, but far fewer
 _HALVABLE = 7  # the least x-height that can still be measured at half size
 
@@ -19,6 +20,12 @@ _MOST_LONE_DOTS = 0.05  # of the black pixels; more is dithering, whose dots wou
 
 _WINDOW = 128
 _NATIVE_BAND = 0.36  # cycles a pixel, below which a sharp scan has 80 % of its edge energy
+
+
+def _around(strips: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The rows within reach of each row, in (strip, offset, row)."""
+    padded = np.pad(strips, ((0, 0), (_REACH,) * 2), "edge")
+    return sliding_window_view(padded, strips.shape[1], 1)
 
 
 def _lines(grey: Grey) -> tuple[NDArray[np.intp], float]:
@@ -37,7 +44,7 @@ def _lines(grey: Grey) -> tuple[NDArray[np.intp], float]:
     halves = (halves[..., :-2] + 4 * halves[..., 1:-1] + halves[..., 2:]) / 6
     edges = halves[0] + halves[1]
 
-    around = sliding_window_view(np.pad(edges, ((0, 0), (_REACH,) * 2), "edge"), edges.shape[1], 1)
+    around = _around(edges)
     peak, valley = around.max(axis=1), around.min(axis=1)
     distinct = peak - valley > np.maximum(_FAINTEST_EDGES, 1.2 * valley)
     level = np.where(distinct, (edges - valley) / np.maximum(peak - valley, 1), 0)
@@ -49,10 +56,17 @@ def _lines(grey: Grey) -> tuple[NDArray[np.intp], float]:
     heights = rows[first + counts - 1] - rows[first] + 1
     peaks = np.maximum.reduceat(np.pad(edges - valley, ((0, 0), (1, 0))).ravel()[rows], first)
     is_text = peaks > _FAINTEST_LINE * np.quantile(np.append(peaks, [0.0]), 0.95)
-    left, right = np.where(distinct, halves - around.mean(axis=1) / 2, 0)
+    heights = heights[(heights > 2) & is_text]
+
+    usual = np.array([_around(half).mean(axis=1) for half in halves])
+    left, right = np.where(distinct, halves - usual, 0)
     strength = float((left * right).mean())
-    agree = strength > _LEAST_AGREEMENT * (np.square(left) + np.square(right)).mean() / 2
-    return heights[(heights > 2) & is_text & agree], strength
+    # A photograph has broad bands too, so for those the halves must also be equally busy.
+    # That would be too much to ask of a close-set table, whose columns end within a strip.
+    if _smaller_text(heights) >= _BROAD:
+        left, right = np.where(distinct, halves - usual.mean(axis=0), 0)
+    agree = (left * right).mean() > _LEAST_AGREEMENT * (left * left + right * right).mean() / 2
+    return heights if agree else heights[:0], strength
 
 
 def _smaller_text(heights: NDArray[np.intp]) -> float:
