@@ -9,9 +9,9 @@ from ocrmypdf_textsr.bands import in_bands
 from ocrmypdf_textsr.measure import is_thresholded
 from ocrmypdf_textsr.model import Model
 from ocrmypdf_textsr.paper import Grey, to_grey, to_ink
+from ocrmypdf_textsr.parting import part
 from ocrmypdf_textsr.planning import TARGET_HEIGHT, Plan
 from ocrmypdf_textsr.rules import erase_rules
-from ocrmypdf_textsr.seams import part_lines
 from ocrmypdf_textsr.tempering import tempered
 from ocrmypdf_textsr.tiles import run_on_marks
 
@@ -53,5 +53,5 @@ def restore(
         return in_bands(size, lambda band: band.of(enlarged))
     text = tempered(enlarged, scan, size, is_bilevel)
     if for_ocr:
-        part_lines(text, height * size[1] / len(scan))
+        part(text, height, size[1] / len(scan))
     return text

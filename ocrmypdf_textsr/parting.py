@@ -1,7 +1,7 @@
-"""Part lines of text that touch.
+"""Part letters and lines that touch.
 
-Where a descender meets an ascender, Tesseract's layout analysis sees one tall mark, and may read
-the two lines as one line of junk. A light seam across the joint parts them in its thresholded page.
+Tesseract finds lines in a thresholded copy of the page, and reads them from the grey one. Marks
+that run together in that copy make two lines one line of junk, or a block of text a picture.
 """
 
 import numpy as np
@@ -14,6 +14,9 @@ _INK, _SEAM = 185, 210  # grey levels on either side of the threshold that Tesse
 _STRIP = 3  # x-heights; narrow enough to follow a skewed line
 _REACH = 1.1  # x-heights, from between two lines to well inside each
 _FULLEST_GAP = 0.4  # of the ink in the lines beside it
+_CROWDED = 10  # pixels of joints between lines: about three joints
+_TINY = 3.75  # pixels of x-height, under which the gaps between letters come out grey
+_THINNER = [round(255 * (max(0, level - 40) / 215) ** 0.6) for level in range(256)]
 _ROWS = 1024  # handled at a time, so that a large page needs no whole copy
 
 
@@ -40,8 +43,8 @@ def _followed(inked: NDArray[np.bool_]) -> NDArray[np.bool_]:
 def _joints(grey: Grey, gaps: NDArray[np.bool_], strip: int, reach: int) -> NDArray[np.intp]:
     """The rows and columns at which a stroke crosses a gap from one line into the next."""
     darkest = np.minimum.reduceat(grey[reach:-reach], range(0, len(grey.T), strip), axis=1)
-    rows, strips = np.nonzero(gaps & (darkest < _INK))
-    rows = rows[:, None] + reach
+    tops, strips = np.nonzero(gaps & (darkest < _INK))
+    rows = tops[:, None] + reach
     columns = (strips[:, None] * strip + np.arange(-reach, strip + reach)).clip(0, len(grey.T) - 1)
     inked = grey[rows + np.arange(-reach, reach + 1)[:, None, None], columns] < _INK
     joined = _followed(inked[: reach + 1]) & _followed(inked[: reach - 1 : -1])
@@ -49,15 +52,32 @@ def _joints(grey: Grey, gaps: NDArray[np.bool_], strip: int, reach: int) -> NDAr
     return np.array([rows[windows, 0], columns[windows, across + reach]])
 
 
-def part_lines(image: Image.Image, x_height: float) -> None:
-    """Draw the seams on a grey image of black text, whose x-height is given in its pixels."""
+def part_letters(image: Image.Image) -> None:
+    """Lighten the edges of strokes, in place. That costs accuracy unless the type is crowded."""
+    for top in range(0, image.height, _ROWS):
+        band = image.crop((0, top, image.width, min(image.height, top + _ROWS)))
+        image.paste(band.point(_THINNER), (0, top))
+
+
+def part_lines(image: Image.Image, x_height: float) -> int:
+    """Draw a light seam, in place, where descenders meet ascenders; return their total width."""
+    width = 0
     strip, reach = (max(2, round(share * x_height)) for share in (_STRIP, _REACH))
     for top in range(0, image.height - 2 * reach, _ROWS):
         band = image.crop((0, top, image.width, min(image.height, top + _ROWS + 2 * reach)))
         grey = np.array(band)
         rows, columns = _joints(grey, _gaps(band, strip, reach), strip, reach)
+        width += len(rows)
         if len(rows):
             seams = np.zeros(grey.shape, np.bool_)
             seams[rows, columns] = True
-            seams = spread(seams, (0, 2), np.maximum) & (grey < _SEAM)
+            # Three rows outlast the resampling of a page that is then deskewed.
+            seams = spread(seams, (1, 2), np.maximum) & (grey < _SEAM)
             image.paste(_SEAM, (0, top), Image.fromarray(seams))
+    return width
+
+
+def part(image: Image.Image, scanned_height: float, zoom: float) -> None:
+    """Part what touches in black-on-white text, enlarged by `zoom` from that x-height."""
+    if part_lines(image, scanned_height * zoom) >= _CROWDED and scanned_height < _TINY:
+        part_letters(image)
