@@ -13,6 +13,9 @@ _REACH = 24  # rows within which a line is compared with its surroundings
 _FAINTEST_EDGES = 2.5  # mean grey levels between neighbours, above the paper's own grain
 _LEAST_AGREEMENT = 0.2  # between the halves of a strip: lines run on, and specks do not
 _BROAD = 8  # rows
+_IN_LINE, _BETWEEN_LINES = 0.45, 0.2
+_FINE_PITCH = 6  # pixels from stroke to stroke
+_TALLEST_LINE = 3  # times that pitch
 _FAINTEST_LINE = 0.2  # of the strongest lines; a slanting rule has some edges, but far fewer
 _HALVABLE = 7  # the least x-height that can still be measured at half size
 
@@ -26,6 +29,32 @@ def _around(strips: NDArray[np.float32]) -> NDArray[np.float32]:
     """The rows within reach of each row, in (strip, offset, row)."""
     padded = np.pad(strips, ((0, 0), (_REACH,) * 2), "edge")
     return sliding_window_view(padded, strips.shape[1], 1)
+
+
+def _stroke_pitch(rows: NDArray[np.int16]) -> float:
+    """The usual distance from one upright stroke to the next, in rows that cross text."""
+    rises = np.diff(rows)
+    steep = rises > 0.3 * np.quantile(np.append(rises.max(axis=1, initial=0), [0.0]), 0.75)
+    gaps = np.diff(np.flatnonzero(steep[:, 1:] & ~steep[:, :-1]))
+    return float(np.median(gaps)) if len(gaps) else np.inf
+
+
+def _heights(
+    level: NDArray[np.float32], edges: NDArray[np.float32], pitch: float
+) -> NDArray[np.intp]:
+    """The lines in each strip, whose `level` is 0 in its emptiest rows and 1 in its busiest."""
+    level, edges = (np.pad(strips, ((0, 0), (1, 0))).ravel() for strips in (level, edges))
+    rows = np.flatnonzero(level > _IN_LINE)
+    # A line may thin between its serifs, so only a deep dip ends it.
+    line = np.cumsum(level < _BETWEEN_LINES)
+    if pitch <= _FINE_PITCH:  # no one line of so small a type is tall, so there any dip does
+        is_tall = np.bincount(line, level > _IN_LINE)[line] > _TALLEST_LINE * pitch
+        line = np.cumsum(level < np.where(is_tall, _IN_LINE, _BETWEEN_LINES))
+    _, first, counts = np.unique(line[rows], return_index=True, return_counts=True)
+    heights = rows[first + counts - 1] - rows[first] + 1
+    peaks = np.maximum.reduceat(edges[rows], first)
+    is_text = peaks > _FAINTEST_LINE * np.quantile(np.append(peaks, [0.0]), 0.95)
+    return heights[(heights > 2) & is_text]
 
 
 def _lines(grey: Grey) -> tuple[NDArray[np.intp], float]:
@@ -48,15 +77,7 @@ def _lines(grey: Grey) -> tuple[NDArray[np.intp], float]:
     peak, valley = around.max(axis=1), around.min(axis=1)
     distinct = peak - valley > np.maximum(_FAINTEST_EDGES, 1.2 * valley)
     level = np.where(distinct, (edges - valley) / np.maximum(peak - valley, 1), 0)
-    level = np.pad(level, ((0, 0), (1, 0))).ravel()
-    # A line may thin between its serifs, so only a deep dip ends it.
-    line = np.cumsum(level < 0.2)
-    rows = np.flatnonzero(level > 0.45)
-    _, first, counts = np.unique(line[rows], return_index=True, return_counts=True)
-    heights = rows[first + counts - 1] - rows[first] + 1
-    peaks = np.maximum.reduceat(np.pad(edges - valley, ((0, 0), (1, 0))).ravel()[rows], first)
-    is_text = peaks > _FAINTEST_LINE * np.quantile(np.append(peaks, [0.0]), 0.95)
-    heights = heights[(heights > 2) & is_text]
+    heights = _heights(level, edges - valley, _stroke_pitch(strips[level > _IN_LINE]))
 
     usual = np.array([_around(half).mean(axis=1) for half in halves])
     left, right = np.where(distinct, halves - usual, 0)
@@ -78,6 +99,8 @@ def _smaller_text(heights: NDArray[np.intp]) -> float:
 def text_height(grey: Grey) -> float | None:
     """The x-height of the page's smaller running text, upright or sideways; None if it has none."""
     (upright, upright_strength), (sideways, sideways_strength) = _lines(grey), _lines(grey.T)
+    if len(upright) and len(sideways):  # a table's columns stand out too, but its rows are more
+        upright_strength *= np.sqrt(len(upright) / len(sideways))
     is_upright = upright_strength >= sideways_strength
     height = _smaller_text(upright if is_upright else sideways)
     if _HALVABLE <= height < 2 * _HALVABLE:

@@ -26,9 +26,18 @@ def close_set(rows, points, leading):
     return page
 
 
+@pytest.mark.parametrize("dpi", [50, 60])
+def test_a_close_set_paragraph_is_not_taken_for_one_tall_line(dpi):
+    rows = [
+        [cell.upper() if n % 3 == 1 else cell] if n % 7 else [] for n, [cell] in enumerate(PROSE)
+    ]
+    assert ocrmypdf_textsr.plan(scan(dpi, page=close_set(rows, 8, 7.4))).text_height < 5
+
+
+@pytest.mark.parametrize("dpi", [50, 60])
 @pytest.mark.parametrize("left", range(0, 40, 5))
-def test_the_columns_of_a_close_set_table_are_not_taken_for_lines(left):
-    table = scan(60, page=close_set(ROWS, 10, 9.5))
+def test_the_columns_of_a_close_set_table_are_not_taken_for_lines(left, dpi):
+    table = scan(dpi, page=close_set(ROWS, 10, 9.5))
     page = Image.new("L", (360, 240), 255)
     page.paste(table, (left, 0))
     assert ocrmypdf_textsr.plan(page).text_height < 6
