@@ -1,6 +1,6 @@
 """Resample a large image a band of rows at a time, so that no whole copy of it is needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from PIL import Image
@@ -16,6 +16,10 @@ class Band:
     top: int
     bottom: int
 
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        return 0, self.top, self.size[0], self.bottom
+
     def of(
         self,
         image: Image.Image,
@@ -28,9 +32,13 @@ class Band:
         return image.resize((self.size[0], self.bottom - self.top), kernel, box)
 
 
+def bands(size: tuple[int, int]) -> Iterator[Band]:
+    return (Band(size, top, min(top + _ROWS, size[1])) for top in range(0, size[1], _ROWS))
+
+
 def in_bands(size: tuple[int, int], draw: Callable[[Band], Image.Image]) -> Image.Image:
     """A grey image, put together from what `draw` makes for each band."""
     result = Image.new("L", size)
-    for top in range(0, size[1], _ROWS):
-        result.paste(draw(Band(size, top, min(top + _ROWS, size[1]))), (0, top))
+    for band in bands(size):
+        result.paste(draw(band), band.box)
     return result

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from ocrmypdf_textsr.bands import bands
 from ocrmypdf_textsr.paper import Grey, spread
 
 _INK, _SEAM = 185, 210  # grey levels on either side of the threshold that Tesseract picks
@@ -17,7 +18,6 @@ _FULLEST_GAP = 0.4  # of the ink in the lines beside it
 _CROWDED = 10  # pixels of joints between lines: about three joints
 _TINY = 3.75  # pixels of x-height, under which the gaps between letters come out grey
 _THINNER = [round(255 * (max(0, level - 40) / 215) ** 0.6) for level in range(256)]
-_ROWS = 1024  # handled at a time, so that a large page needs no whole copy
 
 
 def _gaps(band: Image.Image, strip: int, reach: int) -> NDArray[np.bool_]:
@@ -54,26 +54,25 @@ def _joints(grey: Grey, gaps: NDArray[np.bool_], strip: int, reach: int) -> NDAr
 
 def part_letters(image: Image.Image) -> None:
     """Lighten the edges of strokes, in place. That costs accuracy unless the type is crowded."""
-    for top in range(0, image.height, _ROWS):
-        band = image.crop((0, top, image.width, min(image.height, top + _ROWS)))
-        image.paste(band.point(_THINNER), (0, top))
+    for band in bands(image.size):
+        image.paste(image.crop(band.box).point(_THINNER), band.box)
 
 
 def part_lines(image: Image.Image, x_height: float) -> int:
     """Draw a light seam, in place, where descenders meet ascenders; return their total width."""
     width = 0
     strip, reach = (max(2, round(share * x_height)) for share in (_STRIP, _REACH))
-    for top in range(0, image.height - 2 * reach, _ROWS):
-        band = image.crop((0, top, image.width, min(image.height, top + _ROWS + 2 * reach)))
-        grey = np.array(band)
-        rows, columns = _joints(grey, _gaps(band, strip, reach), strip, reach)
+    for band in bands((image.width, image.height - 2 * reach)):
+        piece = image.crop((0, band.top, image.width, band.bottom + 2 * reach))
+        grey = np.array(piece)
+        rows, columns = _joints(grey, _gaps(piece, strip, reach), strip, reach)
         width += len(rows)
         if len(rows):
             seams = np.zeros(grey.shape, np.bool_)
             seams[rows, columns] = True
             # Three rows outlast the resampling of a page that is then deskewed.
             seams = spread(seams, (1, 2), np.maximum) & (grey < _SEAM)
-            image.paste(_SEAM, (0, top), Image.fromarray(seams))
+            image.paste(_SEAM, (0, band.top), Image.fromarray(seams))
     return width
 
 

@@ -42,15 +42,14 @@ def restore(
         coarse = capped_size(*np.divide(grey.shape[::-1], plan.stretch))
         grey = np.asarray(Image.fromarray(grey).resize(coarse, Image.Resampling.LANCZOS))
     ink = to_ink(grey, height := (plan.text_height or TARGET_HEIGHT) / plan.stretch)
-    if is_bilevel := is_thresholded(grey):
-        model = model.for_bilevel()
     if model.is_gentle:
         erase_rules(ink, height)
-    scan = None if model.is_gentle else to_grey(ink)
-    enlarged = Image.fromarray(run_on_marks(model, ink))
-    del ink  # four bytes a pixel, just when memory peaks
-    if scan is None:
+        enlarged = Image.fromarray(run_on_marks(model, ink))
+        del ink  # four bytes a pixel, just when memory peaks
         return in_bands(size, lambda band: band.of(enlarged))
+    is_bilevel, scan = is_thresholded(grey), to_grey(ink)
+    enlarged = Image.fromarray(run_on_marks(model.for_bilevel() if is_bilevel else model, ink))
+    del ink
     text = tempered(enlarged, scan, size, is_bilevel)
     if for_ocr:
         part(text, height, size[1] / len(scan))
