@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import img2pdf
@@ -9,6 +10,7 @@ import numpy as np
 import pytesseract
 from PIL import Image, ImageFilter
 
+from training import close_set
 from training.data import fonts
 from training.data.library import Scans, image_files
 from training.data.render import render_sheet
@@ -22,6 +24,11 @@ CASES = {
     "bw100": (100, 100),
     "fax": (204, 98),
 }
+CLOSE_SET_CASES = {"close60": (60, 60), "close75": (75, 75)}
+_BILEVEL = {"bw100", "fax"}
+
+type _Source = tuple[str, Image.Image, float, str]
+"""A sharp page's name, pixels, dpi and text."""
 
 
 def scanned_pdf(
@@ -43,7 +50,7 @@ def scanned_pdf(
     return bytes(img2pdf.convert(stream.getvalue()))
 
 
-def _generated(count: int) -> Iterator[tuple[str, Image.Image, float, str]]:
+def _generated(count: int) -> Iterator[_Source]:
     for n in range(count):
         rng = np.random.default_rng([1, n])
         family = fonts.HELD_OUT[n % len(fonts.HELD_OUT)]
@@ -54,7 +61,16 @@ def _generated(count: int) -> Iterator[tuple[str, Image.Image, float, str]]:
         yield f"generated{n}.eng", Image.fromarray(pixels), dpi, "\n".join(lines)
 
 
-def _real(language: str, folder: Path) -> Iterator[tuple[str, Image.Image, float, str]]:
+def _close_set(count: int) -> Iterator[_Source]:
+    for n, kind in product(range(count), ("prose", "table")):
+        rng, is_table = np.random.default_rng([2, n]), kind == "table"
+        page, text = close_set.close_set_page(
+            rng, fonts.HELD_OUT[n % len(fonts.HELD_OUT)], is_table
+        )
+        yield f"{kind}{n}.eng", page, close_set.DPI, text
+
+
+def _real(language: str, folder: Path) -> Iterator[_Source]:
     """Scans with their transcriptions, or failing that with Tesseract's reading at full size."""
     for path in image_files(folder):
         page = Image.open(path)
@@ -64,12 +80,17 @@ def _real(language: str, folder: Path) -> Iterator[tuple[str, Image.Image, float
         yield f"{path.stem}.{language}", page, float(page.info["dpi"][0]), text.replace("\f", "")
 
 
-def write_pages(folder: Path, generated: int, scans: Scans) -> None:
-    """Write `folder/CASE/NAME.LANGUAGE.pdf`, each with its text beside it."""
-    sources = [*_generated(generated), *(page for scan in scans for page in _real(*scan))]
-    for case, to_dpi in CASES.items():
-        (folder / case).mkdir(parents=True, exist_ok=True)
+def _write(folder: Path, cases: dict[str, tuple[int, int]], sources: list[_Source]) -> None:
+    for case, to_dpi in cases.items():
         for seed, (name, page, dpi, text) in enumerate(sources):
-            pdf = scanned_pdf(page, dpi, to_dpi, not case.startswith("grey"), seed)
+            (folder / case).mkdir(parents=True, exist_ok=True)
+            pdf = scanned_pdf(page, dpi, to_dpi, case in _BILEVEL, seed)
             (folder / case / f"{name}.pdf").write_bytes(pdf)
             (folder / case / f"{name}.txt").write_text(text, encoding="utf-8")
+
+
+def write_pages(folder: Path, generated: int, scans: Scans) -> None:
+    """Write `folder/CASE/NAME.LANGUAGE.pdf`, each with its text beside it."""
+    real = (page for scan in scans for page in _real(*scan))
+    _write(folder, CASES, [*_generated(generated), *real])
+    _write(folder, CLOSE_SET_CASES, list(_close_set(generated)))
