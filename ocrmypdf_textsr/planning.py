@@ -84,14 +84,15 @@ def make_plan(grey: Grey, dpi: float | None, when: When = "auto") -> Plan:
     """Measure a scan and decide what it needs."""
     if when == "never":
         return Plan(Reason.TURNED_OFF, 1, None, dpi)
-    height = text_height(grey)
+    is_fine = bool(dpi and dpi >= _FINE_DPI)  # and then its smallest "type" may be a dot screen
+    height = text_height(grey, heed_small_print=not is_fine)
     zoom = TARGET_HEIGHT / (height or _SMALL_TEXT)
     if height and height > _SMALL_TEXT_AT_FINE_DPI:
         stretch = min(softness(grey), _MOST_STRETCH)
         if stretch >= _LEAST_STRETCH and height / stretch < _SMALL_TEXT_ONCE_SHRUNK:
             return Plan(Reason.STRETCHED, max(zoom, 1), height, dpi, stretch)
     zoom = min(max(zoom, _LEAST_ZOOM), _MOST_ZOOM)
-    if height and height < (_SMALL_TEXT_AT_FINE_DPI if dpi and dpi >= _FINE_DPI else _SMALL_TEXT):
+    if height and height < (_SMALL_TEXT_AT_FINE_DPI if is_fine else _SMALL_TEXT):
         return Plan(Reason.SMALL_TEXT, zoom, height, dpi)
     if when == "always":
         return Plan(Reason.ASKED, zoom, height, dpi)

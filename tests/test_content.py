@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from ocrmypdf_textsr.measure import is_thresholded
 from ocrmypdf_textsr.model import find_model
 from ocrmypdf_textsr.scoring import errors, words
-from tests.pages import HEIGHT, TEXT, WIDTH, Page, bilevel, font, scan, sharp
+from tests.pages import HEIGHT, LINES, TEXT, WIDTH, Page, bilevel, font, scan, sharp
 
 
 def light_on_dark_bar():
@@ -63,6 +63,16 @@ def test_a_headline_survives_beside_small_print(ocr):
     result = ocr(Page(WIDTH, 216).draw(scan(page=page)))
     assert errors(f"Gazette {TEXT}", result.text)["word"].percent < 2.5
     assert "Gazette" in result.text
+
+
+def test_small_print_is_read_under_large_type(ocr):
+    page = Image.new("L", (1920, 3600), 255)
+    for n, line in enumerate(large := TEXT.split()[:8]):
+        ImageDraw.Draw(page).text((150, 100 + 390 * n), f"{line} notice", 0, font(30))
+    page.paste(sharp().crop((0, 0, 1920, 340)), (0, 3250))
+    result = ocr(Page(WIDTH, 432).draw(scan(page=page)))
+    wanted = " notice ".join([*large, " ".join(LINES[:2])])
+    assert errors(wanted, result.text)["word"].percent < 5, result.text
 
 
 def photograph(seed):

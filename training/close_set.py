@@ -1,4 +1,4 @@
-"""Test pages whose lines touch: prose and tables, as in dictionaries, timetables and small print."""
+"""Test pages whose lines touch: prose and tables, as in dictionaries and timetables."""
 
 from collections.abc import Iterator
 
