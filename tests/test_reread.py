@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from ocrmypdf import BoundingBox, OcrClass, OcrElement
 from ocrmypdf.exceptions import BadArgsError
 from ocrmypdf.hocrtransform import HocrParser
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from ocrmypdf_textsr.host import engine
 from ocrmypdf_textsr.model import find_model
@@ -22,6 +22,7 @@ from ocrmypdf_textsr.scoring import words
 from tests.conftest import command
 from tests.pages import HEIGHT, TEXT, WIDTH, Page, centre_of, font, joined, scan, sharp
 from tests.test_plugin import MEASURING
+from training.data import fonts
 
 
 def reading(*found):
@@ -204,3 +205,12 @@ def test_the_report_covers_every_page_with_processes_and_no_output(tmp_path):
     [measured] = report["pages"][0]["scans"]
     assert (measured["dpi"], measured["reason"]) == (75, "small_text")
     assert measured["text_height"] == pytest.approx(4.5, abs=0.7)
+
+
+def test_no_spaces_are_put_inside_chinese(ocr):
+    line = "我们的公司今天收到了十七箱咖啡，请在月底以前付款。"
+    face = ImageFont.truetype(fonts.faces("AR PL SungtiL GB")[0].path, 68)
+    page = Image.new("L", sharp().size, 255)
+    ImageDraw.Draw(page).multiline_text((100, 150), "\n".join([line] * 5), 0, face, spacing=60)
+    result = ocr(Page().draw(scan(100, page=page)), language=["chi_sim"], textsr_reread=True)
+    assert result.text.count("我们的公司今天收到了") >= 4

@@ -1,6 +1,8 @@
 """Read an image with OCRmyPDF's own Tesseract engine, under the user's options."""
 
 from copy import deepcopy
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 from ocrmypdf import BoundingBox, OcrClass, OcrElement, OcrOptions
@@ -9,17 +11,22 @@ from ocrmypdf.hocrtransform import HocrParser
 from PIL import Image
 
 _UNIFORM_BLOCK = 6
+_WORD_BREAKS = "ocrmypdf.hocrtransform.word_breaks"
 
 
 def read_tree(image: Path, options: OcrOptions) -> tuple[OcrElement, str]:
     """Tesseract's reading and its plain text. The tree is empty if it gave up on the image."""
     hocr, text = image.with_suffix(".textsr.hocr"), image.with_suffix(".textsr.txt")
     TesseractOcrEngine.generate_hocr(image, hocr, text, options)
+    plain = text.read_text(encoding="utf-8")
     if hocr.stat().st_size:
-        return HocrParser(hocr).parse(), text.read_text(encoding="utf-8")
+        page = HocrParser(hocr).parse()
+        if find_spec(_WORD_BREAKS):  # hOCR splits Korean words; OCRmyPDF 17.17 can mend that
+            import_module(_WORD_BREAKS).apply_word_breaks(page, plain)
+        return page, plain
     with Image.open(image) as opened:
         box, dpi = BoundingBox(0, 0, *opened.size), opened.info["dpi"][0]
-    return OcrElement(OcrClass.PAGE, box, dpi=dpi), text.read_text(encoding="utf-8")
+    return OcrElement(OcrClass.PAGE, box, dpi=dpi), plain
 
 
 def read_lines(image: Image.Image, path: Path, options: OcrOptions, seconds: float) -> OcrElement:

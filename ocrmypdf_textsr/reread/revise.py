@@ -20,7 +20,10 @@ def _replace(line: OcrElement, old: Reading, verdicts: list[Verdict]) -> None:
     places = [n for n, word in enumerate(line.children) if any(word is gone for gone in old)]
     ordered = verdicts[::-1] if line.direction == "rtl" else verdicts
     kept = [word for n, word in enumerate(line.children) if n not in places]
-    kept[places[0] : places[0]] = [word for verdict in ordered for word in verdict.chosen]
+    new = [word for verdict in ordered for word in verdict.chosen]
+    if new and hasattr(last := line.children[places[-1]], "space_after"):
+        new[-1].space_after = last.space_after  # on a sheet, nothing followed it
+    kept[places[0] : places[0]] = new
     line.children = kept
 
 

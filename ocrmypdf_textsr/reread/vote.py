@@ -1,11 +1,13 @@
 """Choose among several readings of one strip, a word or a few at a time."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
-from ocrmypdf import BoundingBox
+from ocrmypdf import BoundingBox, OcrElement
 
 from ocrmypdf_textsr.reread.doubts import box_of, is_number
 from ocrmypdf_textsr.reread.sheets import Reading
@@ -13,6 +15,7 @@ from ocrmypdf_textsr.scoring import words
 
 _CORE = 0.2  # a word's box less this share at each end: neighbours' boxes often overlap
 _LEAST_ODDS = -0.5  # three chances in eight
+_UNSPACED = re.compile("[\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f]{2}")  # Chinese and Japanese
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,15 @@ class Verdict:
         return around(self.chosen or [word for reading in self.readings for word in reading])
 
 
+def _space_between(word: OcrElement, following: OcrElement) -> str:
+    known = getattr(word, "space_after", None)  # absent in early 17.x
+    joins = _UNSPACED.fullmatch(word.text[-1:] + following.text[:1]) if known is None else not known
+    return "" if joins else " "
+
+
 def text_of(reading: Reading) -> str:
-    return " ".join(word.text for word in reading)
+    spaces = [_space_between(*pair) for pair in pairwise(reading)]
+    return "".join(word.text + space for word, space in zip(reading, [*spaces, ""], strict=False))
 
 
 def around(reading: Reading) -> BoundingBox:
