@@ -1,4 +1,4 @@
-"""OCRmyPDF's own Tesseract engine, with a second reading."""
+"""OCRmyPDF's own Tesseract engine, made to read pages level, and with a second reading."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -11,9 +11,12 @@ from PIL import Image, PngImagePlugin
 
 from ocrmypdf_textsr.host import report
 from ocrmypdf_textsr.host.fallback import or_else
+from ocrmypdf_textsr.host.levelling import Levelling
 from ocrmypdf_textsr.host.orientation import OrientingEngine
+from ocrmypdf_textsr.host.page import size_within_limits
 from ocrmypdf_textsr.host.reading import read_lines, read_tree
 from ocrmypdf_textsr.reread.revise import DOWNWARDS, page_text, revise
+from ocrmypdf_textsr.skew import skew
 
 _MODES_WITHOUT_OCR = (0, 2)
 _MISPLACES_DOWNWARD_LINES = tuple(map(int, __version__.split(".")[:2])) < (17, 13)
@@ -37,7 +40,20 @@ def _shift_downward_lines(page: OcrElement) -> None:
             line.bbox = replace(box, left=box.right, right=box.right + box.width)
 
 
-class RereadingEngine(OrientingEngine):
+def _levelled(input_file: Path, options: OcrOptions, index: int) -> tuple[Path, Levelling | None]:
+    """The image to read, and how it was turned. Only a page that we enlarged is."""
+    if report.notes(input_file.parent, index).get("action") == "enlarged":
+        with or_else(f"page {index + 1} is read as it lies"):
+            image = _open(input_file)
+            turn = Levelling(image.size, skew(image))
+            if turn.degrees and size_within_limits(options, *turn.level_size) == turn.level_size:
+                path = input_file.with_suffix(".level.png")
+                turn.level(image).save(path, dpi=image.info["dpi"], compress_level=0)
+                return path, turn
+    return input_file, None
+
+
+class LevellingEngine(OrientingEngine):
     @staticmethod
     def supports_generate_ocr() -> bool:
         return True
@@ -46,8 +62,21 @@ class RereadingEngine(OrientingEngine):
     def generate_ocr(
         input_file: Path, options: OcrOptions, page_number: int = 0
     ) -> tuple[OcrElement, str]:
+        image, turn = _levelled(input_file, options, page_number)
+        page, text = read_tree(image, options)
+        if turn:
+            turn.put_back(page)
+        return page, text
+
+
+class RereadingEngine(LevellingEngine):
+    @staticmethod
+    def generate_ocr(
+        input_file: Path, options: OcrOptions, page_number: int = 0
+    ) -> tuple[OcrElement, str]:
         deadline = monotonic() + options.tesseract.timeout
-        page, text = read_tree(input_file, options)
+        image, turn = _levelled(input_file, options, page_number)
+        page, text = read_tree(image, options)
         gentle = gentle_view_path(input_file.parent, page_number)
 
         def read(sheet: Image.Image) -> OcrElement:
@@ -59,11 +88,15 @@ class RereadingEngine(OrientingEngine):
 
         if gentle.exists() and monotonic() < deadline:
             with or_else(f"page {page_number + 1} keeps its first reading"):
-                verdicts = revise(page, _open(input_file), _open(gentle), read)
-                report.note_verdicts(input_file.parent, page_number, page, verdicts)
+                other = _open(gentle)
+                verdicts = revise(page, _open(image), turn.level(other) if turn else other, read)
+                turn_back = turn or Levelling(other.size, 0)
+                report.note_verdicts(input_file.parent, page_number, turn_back, verdicts)
                 text = page_text(page)
                 if _MISPLACES_DOWNWARD_LINES:
                     _shift_downward_lines(page)
+        if turn:
+            turn.put_back(page)
         return page, text
 
 

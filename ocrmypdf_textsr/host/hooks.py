@@ -13,7 +13,7 @@ from ocrmypdf.pdfinfo import PdfInfo
 from PIL import Image
 
 from ocrmypdf_textsr.host import report
-from ocrmypdf_textsr.host.engine import gentle_view_path, rereading
+from ocrmypdf_textsr.host.engine import LevellingEngine, gentle_view_path, rereading
 from ocrmypdf_textsr.host.fallback import or_else
 from ocrmypdf_textsr.host.image_input import admit_image
 from ocrmypdf_textsr.host.orientation import (
@@ -127,8 +127,11 @@ def get_ocr_engine(options: OcrOptions | None) -> Generator[None, OcrEngine, Ocr
         return engine
     if Settings.of(options).reread:
         return rereading(engine, options)
-    orients = options.rotate_pages and type(engine) is TesseractOcrEngine
-    return OrientingEngine() if orients else engine
+    if type(engine) is not TesseractOcrEngine:
+        return engine
+    if options.deskew:
+        return LevellingEngine()
+    return OrientingEngine() if options.rotate_pages else engine
 
 
 @hookimpl(wrapper=True)

@@ -5,11 +5,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ocrmypdf import OcrElement, OcrOptions, PdfContext
+from ocrmypdf import OcrOptions, PdfContext
 from ocrmypdf.exceptions import BadArgsError
 
+from ocrmypdf_textsr.host.levelling import Levelling
 from ocrmypdf_textsr.model import ModelName, identify_model
-from ocrmypdf_textsr.reread.doubts import box_of, is_number
+from ocrmypdf_textsr.reread.doubts import is_number
 from ocrmypdf_textsr.reread.vote import Verdict, text_of
 
 FORMAT = 1
@@ -29,12 +30,13 @@ def note(work_folder: Path, index: int, **facts: object) -> None:
     _path(work_folder, index).write_text(json.dumps(notes(work_folder, index) | facts))
 
 
-def note_verdicts(work_folder: Path, index: int, page: OcrElement, verdicts: list[Verdict]) -> None:
+def note_verdicts(work_folder: Path, index: int, turn: Levelling, verdicts: list[Verdict]) -> None:
     """List where the readings disagreed, numbers first, with boxes as shares of the page."""
-    width, height = box_of(page).width, box_of(page).height
+    width, height = turn.size
     entries = []
     for verdict in (verdict for verdict in verdicts if verdict.is_disputed):
-        readings, box = [text_of(reading) for reading in verdict.readings], verdict.box
+        readings = [text_of(reading) for reading in verdict.readings]
+        box = turn.moved_back(verdict.box)
         edges = box.left / width, box.top / height, box.right / width, box.bottom / height
         if verdict.chosen or readings[0]:
             entries.append(
@@ -42,7 +44,7 @@ def note_verdicts(work_folder: Path, index: int, page: OcrElement, verdicts: lis
                     "text": text_of(verdict.chosen),
                     "readings": readings,
                     "number": is_number("".join(readings)),
-                    "box": [round(edge, 4) for edge in edges],
+                    "box": [round(min(max(edge, 0), 1), 4) for edge in edges],
                 }
             )
     note(work_folder, index, disagreements=sorted(entries, key=lambda entry: not entry["number"]))
