@@ -167,7 +167,10 @@ def test_held_out_fonts_are_not_trained_on():
 
 def test_the_report_compares_settings_on_generated_pages(tmp_path):
     pages.write_pages(tmp_path / "pages", 1, [])
-    assert {path.parent.name for path in tmp_path.rglob("*.pdf")} == set(pages.CASES)
+    assert {path.parent.name for path in tmp_path.rglob("*.pdf")} == {
+        *pages.CASES,
+        *pages.CLOSE_SET_CASES,
+    }
     (folder := tmp_path / "letters").mkdir()
     for name in ("sample.pdf", "sample.txt"):
         shutil.copy(Path("examples", name), folder)
