@@ -35,9 +35,9 @@ def usual_height(heights: NDArray[np.intp]) -> float:
     return float(np.sort(heights)[len(heights) // 5 : len(heights) * 3 // 5 + 1].mean())
 
 
-def _around(strips: NDArray[np.float32]) -> NDArray[np.float32]:
+def _around(strips: NDArray[np.float32], reach: int = _REACH) -> NDArray[np.float32]:
     """The rows within reach of each row, in (strip, offset, row)."""
-    padded = np.pad(strips, ((0, 0), (_REACH,) * 2), "edge")
+    padded = np.pad(strips, ((0, 0), (reach, reach)), "edge")
     return sliding_window_view(padded, strips.shape[1], 1)
 
 
@@ -97,7 +97,10 @@ def find_lines(grey: Grey) -> Lines:
     # A photograph has broad bands too, so for those the halves must also be equally busy.
     # That would be too much to ask of a close-set table, whose columns end within a strip.
     if usual_height(heights) >= _BROAD:
-        left, right = np.where(distinct, halves - usual.mean(axis=0), 0)
+        background = usual.mean(axis=0)
+    else:  # thin lines must agree themselves, not just the band that they lie in
+        background = np.array([_around(half, _BROAD).mean(axis=1) for half in halves])
+    left, right = np.where(distinct, halves - background, 0)
     agree = (left * right).mean() > _LEAST_AGREEMENT * (left * left + right * right).mean() / 2
     kept = slice(None if agree else 0)
     return Lines(heights[kept], strokes[kept], strength)
