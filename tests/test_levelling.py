@@ -13,7 +13,7 @@ from ocrmypdf_textsr.host.levelling import Levelling
 from ocrmypdf_textsr.skew import skew
 from tests.pages import HEIGHT, WIDTH, Page, scan, sharp
 
-DEGREES = 7
+DEGREES = -7  # falling: OCRmyPDF 17.7 sets any rising line in too large a type
 
 
 def crooked():
