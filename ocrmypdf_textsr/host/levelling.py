@@ -5,6 +5,7 @@ cuts their lines out in upright boxes, which shrinks the letters, and drops clos
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from ocrmypdf import BoundingBox, OcrElement
@@ -24,13 +25,13 @@ class Levelling:
     size: tuple[int, int]
     degrees: float
 
-    @property
+    @cached_property
     def level_size(self) -> tuple[int, int]:
         first, last = bounds(turn(self.degrees), (0, 0, *self.size))
         width, height = np.ceil(last - first).astype(int).tolist()
         return width, height
 
-    @property
+    @cached_property
     def _back(self) -> Affine:
         centre, level_centre = np.divide(self.size, 2), np.divide(self.level_size, 2)
         return inverse(shift(*level_centre) @ turn(self.degrees) @ shift(*-centre))
