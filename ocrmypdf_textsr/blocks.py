@@ -9,7 +9,7 @@ _TALLEST_BAND = 96
 _BAND_COST = 20  # cells
 
 
-def _spans(cells: NDArray[np.bool_], gap: int = 1) -> list[slice]:
+def spans(cells: NDArray[np.bool_], gap: int = 1) -> list[slice]:
     at = np.flatnonzero(cells.any(axis=1))
     runs = np.split(at, np.flatnonzero(np.diff(at) > gap) + 1)
     return [slice(int(run[0]), int(run[-1]) + 1) for run in runs if run.size]
@@ -20,8 +20,8 @@ def marked_blocks(marked: NDArray[np.bool_], gap: int = 1) -> Iterator[tuple[sli
     pending = [(0, 0, marked)]
     while pending:
         top, left, cells = pending.pop()
-        for rows in _spans(cells):
-            for columns in _spans(cells[rows].T, gap):
+        for rows in spans(cells):
+            for columns in spans(cells[rows].T, gap):
                 block = cells[rows, columns]
                 y, x = top + rows.start, left + columns.start
                 if block.any(axis=1).all():

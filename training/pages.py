@@ -10,7 +10,7 @@ import numpy as np
 import pytesseract
 from PIL import Image, ImageFilter
 
-from training import close_set
+from training import layouts
 from training.data import fonts
 from training.data.library import Scans, image_files
 from training.data.render import render_sheet
@@ -25,6 +25,7 @@ CASES = {
     "fax": (204, 98),
 }
 CLOSE_SET_CASES = {"close60": (60, 60), "close75": (75, 75)}
+FIGURES_CASES = {"figures75": (75, 75), "figures150": (150, 150)}
 _BILEVEL = {"bw100", "fax"}
 
 type _Source = tuple[str, Image.Image, float, str]
@@ -64,10 +65,15 @@ def _generated(count: int) -> Iterator[_Source]:
 def _close_set(count: int) -> Iterator[_Source]:
     for n, kind in product(range(count), ("prose", "table")):
         rng, is_table = np.random.default_rng([2, n]), kind == "table"
-        page, text = close_set.close_set_page(
-            rng, fonts.HELD_OUT[n % len(fonts.HELD_OUT)], is_table
-        )
-        yield f"{kind}{n}.eng", page, close_set.DPI, text
+        page, text = layouts.close_set_page(rng, fonts.HELD_OUT[n % len(fonts.HELD_OUT)], is_table)
+        yield f"{kind}{n}.eng", page, layouts.DPI, text
+
+
+def _figures(count: int) -> Iterator[_Source]:
+    for n in range(2 * count):
+        family = fonts.HELD_OUT[n % len(fonts.HELD_OUT)]
+        page, text = layouts.figures_page(np.random.default_rng([3, n]), family)
+        yield f"figures{n}.eng", page, layouts.DPI, text
 
 
 def _real(language: str, folder: Path) -> Iterator[_Source]:
@@ -94,3 +100,4 @@ def write_pages(folder: Path, generated: int, scans: Scans) -> None:
     real = (page for scan in scans for page in _real(*scan))
     _write(folder, CASES, [*_generated(generated), *real])
     _write(folder, CLOSE_SET_CASES, list(_close_set(generated)))
+    _write(folder, FIGURES_CASES, list(_figures(generated)))

@@ -15,8 +15,7 @@ from ocrmypdf_textsr.host.geometry import (
     inverse,
     pitch,
     scaling,
-    shift,
-    turn,
+    turn_onto,
 )
 from ocrmypdf_textsr.host.scans import Scan
 from ocrmypdf_textsr.model import Model
@@ -40,8 +39,7 @@ class Frame:
 
     @property
     def from_page(self) -> Affine:
-        centre, page_centre = np.divide(self.size, 2), np.divide(self.page_size, 2)
-        return np.asarray(shift(*centre) @ turn(self.degrees) @ shift(*-page_centre))
+        return turn_onto(self.page_size, self.degrees, self.size)
 
 
 def _placed(

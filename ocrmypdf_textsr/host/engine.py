@@ -1,6 +1,6 @@
 """OCRmyPDF's own Tesseract engine, made to read pages level, and with a second reading."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from time import monotonic
 
@@ -15,10 +15,11 @@ from ocrmypdf_textsr.host.levelling import Levelling
 from ocrmypdf_textsr.host.orientation import OrientingEngine
 from ocrmypdf_textsr.host.page import size_within_limits
 from ocrmypdf_textsr.host.reading import read_lines, read_tree
+from ocrmypdf_textsr.layout import draw_rules
 from ocrmypdf_textsr.reread.revise import DOWNWARDS, page_text, revise
 from ocrmypdf_textsr.skew import skew
 
-_MODES_WITHOUT_OCR = (0, 2)
+_MODES_WITHOUT_OCR, _MODES_WITH_LAYOUT = (0, 2), (None, 1, 3)
 _MISPLACES_DOWNWARD_LINES = tuple(map(int, __version__.split(".")[:2])) < (17, 13)
 
 
@@ -40,17 +41,35 @@ def _shift_downward_lines(page: OcrElement) -> None:
             line.bbox = replace(box, left=box.right, right=box.right + box.width)
 
 
-def _levelled(input_file: Path, options: OcrOptions, index: int) -> tuple[Path, Levelling | None]:
-    """The image to read, and how it was turned. Only a page that we enlarged is."""
+def heeds_rules(options: OcrOptions) -> bool:
+    """Whether Tesseract looks for columns and tables. In other modes it might read a rule."""
+    return options.tesseract.pagesegmode in _MODES_WITH_LAYOUT
+
+
+@dataclass(frozen=True)
+class _Level:
+    """A page's level image, how it was turned, and the file of it with its rules."""
+
+    image: Image.Image
+    turn: Levelling
+    path: Path
+
+
+def _level(input_file: Path, options: OcrOptions, index: int) -> _Level | None:
+    """None for a page that we did not enlarge."""
     if report.notes(input_file.parent, index).get("action") == "enlarged":
         with or_else(f"page {index + 1} is read as it lies"):
-            image = _open(input_file)
-            turn = Levelling(image.size, skew(image))
-            if turn.degrees and size_within_limits(options, *turn.level_size) == turn.level_size:
+            crooked, path = _open(input_file), input_file
+            turn = Levelling(crooked.size, skew(crooked))
+            if size_within_limits(options, *turn.level_size) != turn.level_size:
+                turn = Levelling(crooked.size, 0)
+            image = turn.level(crooked)
+            ruled = image.copy()
+            if (heeds_rules(options) and draw_rules(ruled)) or turn.degrees:
                 path = input_file.with_suffix(".level.png")
-                turn.level(image).save(path, dpi=image.info["dpi"], compress_level=0)
-                return path, turn
-    return input_file, None
+                ruled.save(path, dpi=crooked.info["dpi"], compress_level=0)
+            return _Level(image, turn, path)
+    return None
 
 
 class LevellingEngine(OrientingEngine):
@@ -62,10 +81,10 @@ class LevellingEngine(OrientingEngine):
     def generate_ocr(
         input_file: Path, options: OcrOptions, page_number: int = 0
     ) -> tuple[OcrElement, str]:
-        image, turn = _levelled(input_file, options, page_number)
-        page, text = read_tree(image, options)
-        if turn:
-            turn.put_back(page)
+        if not (level := _level(input_file, options, page_number)):
+            return read_tree(input_file, options)
+        page, text = read_tree(level.path, options)
+        level.turn.put_back(page)
         return page, text
 
 
@@ -75,8 +94,9 @@ class RereadingEngine(LevellingEngine):
         input_file: Path, options: OcrOptions, page_number: int = 0
     ) -> tuple[OcrElement, str]:
         deadline = monotonic() + options.tesseract.timeout
-        image, turn = _levelled(input_file, options, page_number)
-        page, text = read_tree(image, options)
+        if not (level := _level(input_file, options, page_number)):
+            return read_tree(input_file, options)
+        page, text = read_tree(level.path, options)
         gentle = gentle_view_path(input_file.parent, page_number)
 
         def read(sheet: Image.Image) -> OcrElement:
@@ -86,17 +106,14 @@ class RereadingEngine(LevellingEngine):
                 raise TimeoutError("--tesseract-timeout ran out")
             return reading
 
-        if gentle.exists() and monotonic() < deadline:
+        if monotonic() < deadline:
             with or_else(f"page {page_number + 1} keeps its first reading"):
-                other = _open(gentle)
-                verdicts = revise(page, _open(image), turn.level(other) if turn else other, read)
-                turn_back = turn or Levelling(other.size, 0)
-                report.note_verdicts(input_file.parent, page_number, turn_back, verdicts)
+                verdicts = revise(page, level.image, level.turn.level(_open(gentle)), read)
+                report.note_verdicts(input_file.parent, page_number, level.turn, verdicts)
                 text = page_text(page)
                 if _MISPLACES_DOWNWARD_LINES:
                     _shift_downward_lines(page)
-        if turn:
-            turn.put_back(page)
+        level.turn.put_back(page)
         return page, text
 
 

@@ -31,6 +31,11 @@ def turn(degrees: float) -> Affine:
     return affine(cos, -sin, sin, cos, 0, 0)
 
 
+def turn_onto(size: tuple[float, float], degrees: float, canvas: tuple[float, float]) -> Affine:
+    """Turn an area about its centre, and put that on the centre of `canvas`."""
+    return np.asarray(shift(*np.divide(canvas, 2)) @ turn(degrees) @ shift(*np.divide(size, -2)))
+
+
 def inverse(matrix: Affine) -> Affine:
     return np.asarray(np.linalg.inv(matrix), float)
 

@@ -11,7 +11,7 @@ import numpy as np
 from ocrmypdf import BoundingBox, OcrElement
 from PIL import Image
 
-from ocrmypdf_textsr.host.geometry import Affine, bounds, corners, inverse, shift, turn
+from ocrmypdf_textsr.host.geometry import Affine, bounds, corners, turn, turn_onto
 
 
 def _edges(box: BoundingBox) -> tuple[float, float, float, float]:
@@ -33,10 +33,11 @@ class Levelling:
 
     @cached_property
     def _back(self) -> Affine:
-        centre, level_centre = np.divide(self.size, 2), np.divide(self.level_size, 2)
-        return inverse(shift(*level_centre) @ turn(self.degrees) @ shift(*-centre))
+        return turn_onto(self.level_size, -self.degrees, self.size)
 
     def level(self, image: Image.Image) -> Image.Image:
+        if not self.degrees:
+            return image
         affine, kernel = Image.Transform.AFFINE, Image.Resampling.BICUBIC
         back = self._back[:2].ravel().tolist()
         return image.transform(self.level_size, affine, back, kernel, fillcolor=255)
@@ -49,8 +50,9 @@ class Levelling:
 
     def put_back(self, page: OcrElement) -> None:
         """Carry a reading of the level image onto the crooked one, in place."""
-        self._carry(page)
-        page.bbox = BoundingBox(0, 0, *self.size)
+        if self.degrees:
+            self._carry(page)
+            page.bbox = BoundingBox(0, 0, *self.size)
 
     def _carry(self, element: OcrElement) -> None:
         for child in element.children:

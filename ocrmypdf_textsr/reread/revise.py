@@ -94,7 +94,7 @@ def revise(
     length = sum(box_of(line).width for line in page.lines)
     if sum(doubt.right - doubt.left for doubt in doubts) < _MUCH_DOUBT * length:
         views.append(View(image, 0.88))
-    familiar = set(words(text_of([word for word in page.words if not is_unsure(word)])))
+    familiar = {part for word in page.words if not is_unsure(word) for part in words(word.text)}
     read_twice = list(zip(doubts, read_again(doubts, views, read), strict=True))
     unread = [(d, vote([[], *readings], familiar)) for d, readings in read_twice if not d.line]
     everything = []

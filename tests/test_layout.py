@@ -1,0 +1,131 @@
+"""Rules that guide Tesseract through tables and columns."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageDraw
+
+from ocrmypdf_textsr.host import engine, hooks
+from ocrmypdf_textsr.layout import draw_rules
+from ocrmypdf_textsr.scoring import errors
+from tests.pages import LINES, Page, font, scan, sharp
+
+WORDS = " ".join(LINES).split()
+ROWS = [
+    [" ".join(WORDS[3 * n : 3 * n + 2]), *map(str, (37 * n + 104, 7 * n % 10, 11 * n % 90 + 10))]
+    for n in range(14)
+]
+
+
+def written(cells):
+    """A page of 360 by 288 points, with each text at its x and y."""
+    page = Image.new("L", (3000, 2400), 255)
+    for x, y, text in cells:
+        ImageDraw.Draw(page).text((x * 600 / 72, y * 600 / 72), text, 0, font(10))
+    return page
+
+
+def table(pitch=16, lefts=(20, 170, 240, 310)):
+    return [
+        (left, 25 + n * pitch, cell)
+        for n, row in enumerate(ROWS)
+        for left, cell in zip(lefts, row, strict=True)
+    ]
+
+
+def table_page(pitch=16, degrees=0):
+    page = written(table(pitch)).rotate(degrees, Image.BICUBIC, fillcolor=255)
+    return Page(360, 288).draw(scan(100, page=page))
+
+
+def whole_rows(text):
+    return sum(" ".join(row) in text for row in ROWS)
+
+
+def ruled(page):
+    """Where rules are drawn, at Tesseract's size of text; and the image without them."""
+    before = page.resize((page.width * 2 // 5, page.height * 2 // 5), Image.BOX)
+    before.info["dpi"] = (240, 240)
+    draw_rules(after := before.copy())
+    return np.asarray(after) != np.asarray(before), np.asarray(before)
+
+
+@pytest.mark.parametrize(
+    ("pitch", "degrees", "options"),
+    [
+        (16, 0, {}),
+        (11, 0, {}),
+        (16, -2, {}),
+        (16, -6, {"deskew": True}),
+        (16, 0, {"deskew": True, "pdf_renderer": "sandwich"}),
+    ],
+)
+def test_a_table_of_short_numbers_is_read_in_rows(ocr, monkeypatch, pitch, degrees, options):
+    result = ocr(table_page(pitch, degrees), **options)
+    assert whole_rows(result.text) > len(ROWS) * 2 / 3, (
+        result.text
+    )  # a lone digit is easily misread
+    for module in (engine, hooks):
+        monkeypatch.setattr(module, "draw_rules", lambda _: 0)
+    unruled = ocr(table_page(pitch, degrees), **options)
+    assert whole_rows(unruled.text) < len(ROWS) / 3
+    assert result.images() == unruled.images()
+
+
+def test_a_second_reading_takes_no_rule_for_text(ocr):
+    truth = "\n".join(map(" ".join, ROWS))
+    assert errors(truth, ocr(table_page(), textsr_reread=True).text)["word"].percent < 3
+
+
+@pytest.mark.parametrize("options", [{}, {"deskew": True}])
+def test_a_mode_without_layout_analysis_gets_no_rules(ocr, monkeypatch, options):
+    drawn = []
+    for module in (engine, hooks):
+        monkeypatch.setattr(module, "draw_rules", drawn.append)
+    assert whole_rows(ocr(table_page(), tesseract_pagesegmode=6, **options).text) > len(ROWS) / 2
+    assert not drawn
+
+
+@given(st.floats(10, 18), st.floats(-3.5, 3.5))
+def test_rules_run_clear_of_the_text(pitch, degrees):
+    rules, grey = ruled(written(table(pitch)).rotate(degrees, Image.BILINEAR, fillcolor=255))
+    assert rules.any()
+    assert grey[rules].min() > 170
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        sharp,
+        lambda: sharp().rotate(90, expand=True),
+        lambda: written(
+            [(x, 25 + 16 * n, t) for n in range(8) for x, t in ((20, "12."), (50, LINES[n]))]
+        ),
+        lambda: written([(x, 25 + 14 * n, LINES[n][:34]) for n in range(8) for x in (15, 190)]),
+    ],
+    ids=["prose", "sideways", "numbered list", "columns in step"],
+)
+def test_other_text_gets_no_rules(page):
+    assert not ruled(page())[0].any()
+
+
+@pytest.mark.parametrize("size", [(3, 3), (8, 2000), (2000, 8), (900, 900)])
+def test_noise_and_blank_paper_get_no_rules(size):
+    noise = np.random.default_rng(0).integers(0, 256, size, np.uint8)
+    assert not ruled(Image.fromarray(noise))[0].any()
+    assert not ruled(Image.new("L", size, 255))[0].any()
+
+
+def test_running_text_is_kept_out_of_the_table_beside_it():
+    prose = [(185, 25 + 16 * n, LINES[n % 8][:36]) for n in range(14)]
+    across = np.flatnonzero(ruled(written(table(16, (10, 95, 125, 150)) + prose))[0].any(axis=0))
+    assert across[[0, -1]] * 72 / 240 == pytest.approx((10, 160), abs=4)
+
+
+def test_columns_out_of_step_are_parted_by_an_upright_rule():
+    cells = [(15, 25 + 16 * n, LINES[n][:34]) for n in range(8)]
+    cells += [(190, 30 + 12 * n, LINES[n % 8][:34]) for n in range(10)]
+    down, across = np.multiply(ruled(written(cells))[0].nonzero(), 72 / 240)
+    assert 180 < across.min() < across.max() < 190
+    assert np.ptp(down) == pytest.approx(116, abs=5)
