@@ -13,6 +13,8 @@ from ocrmypdf_textsr.paper import Grey, spread
 _SHARE = 0.3
 _BILEVEL_SHARE = 0.15  # such a scan's ink holds no doubt, and brings its steps back
 _DISAGREEMENT = 90  # mean grey levels; more means a panel or a picture that the model took away
+# Tesseract takes a line's black from the dips along its middle, and counts any ripple as one.
+_WHITENED = [level if level < 250 else 255 for level in range(256)]
 
 
 def tempered(
@@ -29,5 +31,5 @@ def tempered(
         size,
         lambda band: Image.blend(
             band.of(enlarged), band.of(support, Image.Resampling.LANCZOS), share
-        ),
+        ).point(_WHITENED),
     )
