@@ -11,7 +11,7 @@ from PIL import Image
 from ocrmypdf_textsr.bands import bands
 from ocrmypdf_textsr.paper import Grey, spread
 
-_INK, _SEAM = 185, 210  # grey levels on either side of the threshold that Tesseract picks
+_INK, SEAM = 185, 210  # grey levels on either side of the threshold that Tesseract picks
 _STRIP = 3  # x-heights; narrow enough to follow a skewed line
 _REACH = 1.1  # x-heights, from between two lines to well inside each
 _FULLEST_GAP = 0.4  # of the ink in the lines beside it
@@ -71,8 +71,8 @@ def part_lines(image: Image.Image, x_height: float) -> int:
             seams = np.zeros(grey.shape, np.bool_)
             seams[rows, columns] = True
             # Three rows outlast the resampling of a page that is then deskewed.
-            seams = spread(seams, (1, 2), np.maximum) & (grey < _SEAM)
-            image.paste(_SEAM, (0, band.top), Image.fromarray(seams))
+            seams = spread(seams, (1, 2), np.maximum) & (grey < SEAM)
+            image.paste(SEAM, (0, band.top), Image.fromarray(seams))
     return width
 
 

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
+from ocrmypdf_textsr import enlarge, layout
 from ocrmypdf_textsr.host import engine, hooks
-from ocrmypdf_textsr.layout import draw_rules
+from ocrmypdf_textsr.layout import draw_guides
 from ocrmypdf_textsr.scoring import errors
 from tests.pages import LINES, Page, font, scan, sharp
 
@@ -47,8 +48,8 @@ def ruled(page):
     """Where rules are drawn, at Tesseract's size of text; and the image without them."""
     before = page.resize((page.width * 2 // 5, page.height * 2 // 5), Image.BOX)
     before.info["dpi"] = (240, 240)
-    draw_rules(after := before.copy())
-    return np.asarray(after) != np.asarray(before), np.asarray(before)
+    draw_guides(after := before.copy())
+    return np.asarray(after) < np.asarray(before), np.asarray(before)
 
 
 @pytest.mark.parametrize(
@@ -67,10 +68,26 @@ def test_a_table_of_short_numbers_is_read_in_rows(ocr, monkeypatch, pitch, degre
         result.text
     )  # a lone digit is easily misread
     for module in (engine, hooks):
-        monkeypatch.setattr(module, "draw_rules", lambda _: 0)
+        monkeypatch.setattr(module, "draw_guides", lambda _: 0)
     unruled = ocr(table_page(pitch, degrees), **options)
     assert whole_rows(unruled.text) < len(ROWS) / 3
     assert result.images() == unruled.images()
+
+
+def test_a_grid_of_lone_digits_is_read(ocr, monkeypatch):
+    digits = np.random.default_rng(1).integers(10, size=(10, 8))
+    cells = [(30 + 36 * x, 60 + 20 * y, str(digit)) for (y, x), digit in np.ndenumerate(digits)]
+    page = Page(360, 288).draw(scan(100, page=written([(30, 25, LINES[0]), *cells])))
+    truth = " ".join([LINES[0], *map(str, digits.flat)])
+    assert errors(truth, ocr(page).text)["number"].percent < 10
+    monkeypatch.setattr(layout, "split_digits", lambda *_: 0)
+    assert errors(truth, ocr(page).text)["number"].percent > 50
+
+
+def test_the_paper_between_digits_is_pure_white():
+    grey = np.asarray(enlarge(scan(100, page=written(table()))))
+    assert (grey == 255).mean() > 0.8
+    assert not ((grey >= 250) & (grey < 255)).any()
 
 
 def test_a_second_reading_takes_no_rule_for_text(ocr):
@@ -82,7 +99,7 @@ def test_a_second_reading_takes_no_rule_for_text(ocr):
 def test_a_mode_without_layout_analysis_gets_no_rules(ocr, monkeypatch, options):
     drawn = []
     for module in (engine, hooks):
-        monkeypatch.setattr(module, "draw_rules", drawn.append)
+        monkeypatch.setattr(module, "draw_guides", drawn.append)
     assert whole_rows(ocr(table_page(), tesseract_pagesegmode=6, **options).text) > len(ROWS) / 2
     assert not drawn
 

@@ -15,7 +15,7 @@ from ocrmypdf_textsr.host.levelling import Levelling
 from ocrmypdf_textsr.host.orientation import OrientingEngine
 from ocrmypdf_textsr.host.page import size_within_limits
 from ocrmypdf_textsr.host.reading import read_lines, read_tree
-from ocrmypdf_textsr.layout import draw_rules
+from ocrmypdf_textsr.layout import draw_guides
 from ocrmypdf_textsr.reread.revise import DOWNWARDS, page_text, revise
 from ocrmypdf_textsr.skew import skew
 
@@ -41,7 +41,7 @@ def _shift_downward_lines(page: OcrElement) -> None:
             line.bbox = replace(box, left=box.right, right=box.right + box.width)
 
 
-def heeds_rules(options: OcrOptions) -> bool:
+def heeds_guides(options: OcrOptions) -> bool:
     """Whether Tesseract looks for columns and tables. In other modes it might read a rule."""
     return options.tesseract.pagesegmode in _MODES_WITH_LAYOUT
 
@@ -65,7 +65,7 @@ def _level(input_file: Path, options: OcrOptions, index: int) -> _Level | None:
                 turn = Levelling(crooked.size, 0)
             image = turn.level(crooked)
             ruled = image.copy()
-            if (heeds_rules(options) and draw_rules(ruled)) or turn.degrees:
+            if (heeds_guides(options) and draw_guides(ruled)) or turn.degrees:
                 path = input_file.with_suffix(".level.png")
                 ruled.save(path, dpi=crooked.info["dpi"], compress_level=0)
             return _Level(image, turn, path)

@@ -1,16 +1,20 @@
-"""Guide Tesseract's layout analysis with rules, which it heeds and then erases."""
+"""Guide Tesseract's layout analysis with marks that it heeds, but does not read."""
 
 from PIL import Image
 
+from ocrmypdf_textsr.layout.digits import split_digits
 from ocrmypdf_textsr.layout.gutters import gutter_rules
 from ocrmypdf_textsr.layout.phrases import find_phrases, inked_cells
+from ocrmypdf_textsr.layout.stacks import find_stacks
 from ocrmypdf_textsr.layout.tables import row_rules
 
 
-def draw_rules(image: Image.Image) -> int:
-    """Rule the tables and gutters of an image that states its dpi, and count the rules."""
+def draw_guides(image: Image.Image) -> int:
+    """Mark up the tables and gutters of an image that states its dpi, and count the marks."""
     inked = inked_cells(image)
     phrases = find_phrases(inked)
-    if rows := sum(rule.draw(image) for rule in list(row_rules(image, inked, phrases))):
+    stacks = find_stacks(phrases, inked)
+    count = sum(split_digits(image, stack.within(phrases)) for stack in stacks)
+    if rows := sum(rule.draw(image) for rule in list(row_rules(image, inked, phrases, stacks))):
         inked = inked_cells(image)  # a gutter ends at a table
-    return rows + sum(rule.draw(image) for rule in gutter_rules(image, inked, phrases))
+    return count + rows + sum(rule.draw(image) for rule in gutter_rules(image, inked, phrases))

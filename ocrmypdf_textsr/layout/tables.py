@@ -11,28 +11,18 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from ocrmypdf_textsr.blocks import marked_blocks, spans
+from ocrmypdf_textsr.blocks import spans
 from ocrmypdf_textsr.layout.phrases import CELL, INK, WORD_GAP, Inked, Phrases, in_rows, widths
 from ocrmypdf_textsr.layout.rule import Rule, thickness
-from ocrmypdf_textsr.paper import spread
+from ocrmypdf_textsr.layout.stacks import SHORT, Stack
 from ocrmypdf_textsr.skew import skew
 
-_SHORT, _WIDE, _TALL = 30, 80, 14
+_WIDE, _GUTTER = 80, 30
 _SOLID = 0.87  # of a column's height; sideways or vertical writing fills more
-_REACH = 20  # half of the widest gap between rows
-_FEWEST_ROWS = 4
 _FILLED = 0.85  # of a column's width, by the usual line of running text
 _MARGIN = 8
 _CLEARANCE = 3  # pixels; any nearer, a rule would show in the lines that Tesseract cuts out
 _STEEPEST = 4  # degrees
-
-
-class _Stack(NamedTuple):
-    """Short phrases, one above another."""
-
-    height: int
-    rows: slice
-    columns: slice
 
 
 class _Column(NamedTuple):
@@ -48,15 +38,6 @@ def _is_solid(phrases: Phrases) -> bool:
     return bool((bottom - top).sum() > _SOLID * (bottom.max() - top.min()))
 
 
-def _stacks(phrases: Phrases, inked: Inked) -> Iterator[_Stack]:
-    short = np.zeros_like(inked)
-    for left, top, right, bottom in phrases[widths(phrases) < _SHORT].tolist():
-        short[top:bottom, left:right] = bottom - top <= _TALL
-    for y, x in marked_blocks(spread(short, (_REACH, 0), np.maximum)):
-        if len(rows := spans(short[y, x])) >= _FEWEST_ROWS:
-            yield _Stack(len(rows), slice(y.start + rows[0].start, y.start + rows[-1].stop), x)
-
-
 def _columns(phrases: Phrases, rows: int) -> Iterator[_Column]:
     """Where more than half of that many rows have a phrase."""
     left, _, right, _ = phrases.T
@@ -66,31 +47,33 @@ def _columns(phrases: Phrases, rows: int) -> Iterator[_Column]:
         inside = phrases[(right > x.start) & (left < x.stop)]
         usual, most = np.quantile(widths(inside), [0.5, 0.9]).tolist()
         width = max(usual, x.stop - x.start)  # a typewriter's spaces cut its lines into phrases
-        if width >= _SHORT or not _is_solid(inside):
+        if width >= SHORT or not _is_solid(inside):
             start, _, stop, _ = np.median(inside, axis=0).astype(int).tolist()
-            yield _Column(start, stop, width < _SHORT, width > _WIDE, usual > _FILLED * most)
+            yield _Column(start, stop, width < SHORT, width > _WIDE, usual > _FILLED * most)
 
 
-def _table(columns: list[_Column], stack: _Stack) -> list[_Column]:
-    """The columns that belong with the stack. Labels do, but not running text beside a table."""
-    ends = [
-        n
-        for n, (column, following) in enumerate(zip_longest(columns, columns[1:]))
-        if column.is_wide and (column.is_filled or not following or following.is_wide)
-    ]
+def _is_running_text(column: _Column, following: _Column | None) -> bool:
+    """Labels may be as wide, but they are ragged or stand well clear of their numbers."""
+    if not following or following.is_wide:
+        return column.is_wide
+    stands_clear = following.is_short and following.left - column.right > _GUTTER
+    return column.is_wide and column.is_filled and not stands_clear
+
+
+def _table(columns: list[_Column], stack: Stack) -> list[_Column]:
+    """The columns that belong with the stack."""
+    pairs = zip_longest(columns, columns[1:])
+    ends = [n for n, pair in enumerate(pairs) if _is_running_text(*pair)]
+    left, right = stack.columns.start, stack.columns.stop
     for before, after in pairwise([-1, *ends, len(columns)]):
         table = columns[before + 1 : after]
-        if any(  # a first column that alone is short holds a list's bullets
-            column.is_short
-            and column.left < stack.columns.stop
-            and column.right > stack.columns.start
-            for column in table[1:]
-        ):
+        # A first column that alone is short holds a list's bullets.
+        if any(c.is_short and c.left < right and c.right > left for c in table[1:]):
             return table
     return []
 
 
-def _between_rows(image: Image.Image, table: list[_Column], stack: _Stack) -> list[Rule]:
+def _between_rows(image: Image.Image, table: list[_Column], stack: Stack) -> list[Rule]:
     """A rule along the table's skew in each gap that has room, and above and below it."""
     edges = table[0].left, stack.rows.start, table[-1].right, stack.rows.stop
     left, top, right, bottom = (edge * CELL for edge in edges)
@@ -108,10 +91,12 @@ def _between_rows(image: Image.Image, table: list[_Column], stack: _Stack) -> li
     return [Rule((left, middle), (right, middle + fall), thick) for middle in middles]
 
 
-def row_rules(image: Image.Image, inked: Inked, phrases: Phrases) -> Iterator[Rule]:
+def row_rules(
+    image: Image.Image, inked: Inked, phrases: Phrases, stacks: list[Stack]
+) -> Iterator[Rule]:
     """A table is a stack of short phrases, with at least one more column before it."""
     done = np.zeros_like(inked)
-    for stack in sorted(_stacks(phrases, inked), key=lambda stack: -stack.height):
+    for stack in stacks:
         if done[stack.rows, stack.columns].any():
             continue
         top, bottom = stack.rows.start, stack.rows.stop

@@ -1,0 +1,36 @@
+"""Cut some of a table's lone digits in two, where only Tesseract's layout analysis will notice.
+
+It drops a mark that has no neighbour beside it, or chains it to those above and below. A light seam
+makes two neighbours in its thresholded copy, and the grey digit that it reads is hardly changed.
+"""
+
+import numpy as np
+from PIL import Image
+
+from ocrmypdf_textsr.layout.phrases import CELL, INK, Phrases, widths
+from ocrmypdf_textsr.parting import SEAM
+
+_HEIGHTS = (5, 12)
+_EVERY = 3  # the rest follow these; a table needs them whole, as halves are too narrow to count
+_WIDEST = 0.8  # of the height
+_LEAST_PART = 0.3  # of the width
+_OFF_CENTRE = 0.3  # pixels of ink that it is worth cutting to get one nearer the middle
+
+
+def split_digits(image: Image.Image, phrases: Phrases) -> int:
+    """Draw a seam through some of a stack's phrases that look like one digit, and count them."""
+    heights, (least, most) = phrases[:, 3] - phrases[:, 1], _HEIGHTS
+    digits = phrases[
+        (heights >= least) & (heights <= most) & (widths(phrases) <= _WIDEST * heights)
+    ]
+    digits = digits[np.argsort(digits[:, 1])][1::_EVERY]
+    for left, top, right, bottom in (digits * CELL).tolist():
+        grey = np.array(image.crop((left, top - 1, right, bottom + 1)))
+        ink = (grey[1:-1] < INK).sum(axis=0)
+        first, last = np.flatnonzero(ink)[[0, -1]]
+        part = round(_LEAST_PART * (last + 1 - first))
+        x = np.arange(first + part, last + 1 - part)
+        seam = x[np.argmin(ink[x] + _OFF_CENTRE * abs(x - x.mean()))]
+        grey[:, seam] = np.maximum(grey[:, seam], SEAM)
+        image.paste(Image.fromarray(grey), (left, top - 1))
+    return len(digits)
