@@ -1,5 +1,7 @@
 """Rules that guide Tesseract through tables and columns."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -41,7 +43,8 @@ def table_page(pitch=16, degrees=0):
 
 
 def whole_rows(text):
-    return sum(" ".join(row) in text for row in ROWS)
+    """How many lines run from a row's label to its last number."""
+    return sum(bool(re.search(f"{label} {first} .*{last}", text)) for label, first, _, last in ROWS)
 
 
 def ruled(page):
@@ -64,9 +67,7 @@ def ruled(page):
 )
 def test_a_table_of_short_numbers_is_read_in_rows(ocr, monkeypatch, pitch, degrees, options):
     result = ocr(table_page(pitch, degrees), **options)
-    assert whole_rows(result.text) > len(ROWS) * 2 / 3, (
-        result.text
-    )  # a lone digit is easily misread
+    assert whole_rows(result.text) >= len(ROWS) - 2, result.text
     for module in (engine, hooks):
         monkeypatch.setattr(module, "draw_guides", lambda _: 0)
     unruled = ocr(table_page(pitch, degrees), **options)
@@ -120,8 +121,14 @@ def test_rules_run_clear_of_the_text(pitch, degrees):
             [(x, 25 + 16 * n, t) for n in range(8) for x, t in ((20, "12."), (50, LINES[n]))]
         ),
         lambda: written([(x, 25 + 14 * n, LINES[n][:34]) for n in range(8) for x in (15, 190)]),
+        lambda: written(
+            (left + x, 25 + 18 * n, text)
+            for n, row in enumerate(ROWS)
+            for left in (20, 200)
+            for x, text in ((0, "□"), (20, row[0]))
+        ),
     ],
-    ids=["prose", "sideways", "numbered list", "columns in step"],
+    ids=["prose", "sideways", "numbered list", "columns in step", "checklists"],
 )
 def test_other_text_gets_no_rules(page):
     assert not ruled(page())[0].any()

@@ -60,6 +60,14 @@ def _is_running_text(column: _Column, following: _Column | None) -> bool:
     return column.is_wide and column.is_filled and not stands_clear
 
 
+def _numbers(table: list[_Column]) -> Iterator[_Column]:
+    """The short columns, less those of a list's bullets or boxes: first, or just before text."""
+    for before, column, after in zip(table, table[1:], [*table[2:], None], strict=False):
+        room = (column.left - before.right) / 2
+        if column.is_short and (not after or after.is_short or after.left - column.right > room):
+            yield column
+
+
 def _table(columns: list[_Column], stack: Stack) -> list[_Column]:
     """The columns that belong with the stack."""
     pairs = zip_longest(columns, columns[1:])
@@ -67,8 +75,7 @@ def _table(columns: list[_Column], stack: Stack) -> list[_Column]:
     left, right = stack.columns.start, stack.columns.stop
     for before, after in pairwise([-1, *ends, len(columns)]):
         table = columns[before + 1 : after]
-        # A first column that alone is short holds a list's bullets.
-        if any(c.is_short and c.left < right and c.right > left for c in table[1:]):
+        if any(column.left < right and column.right > left for column in _numbers(table)):
             return table
     return []
 
