@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 import ocrmypdf_textsr
-from ocrmypdf_textsr import parting, restore
+from ocrmypdf_textsr import layout, parting, restore
 from ocrmypdf_textsr.scoring import errors
 from tests.pages import LINES, Page, font, scan, sharp
 
@@ -48,6 +48,7 @@ def test_the_columns_of_a_close_set_table_are_not_taken_for_lines(left, dpi):
     [("part_lines", 10, 9.2, 75), ("part_letters", 8, 8, 60)],
 )
 def test_parting_saves_words(ocr, monkeypatch, step, points, leading, dpi):
+    monkeypatch.setattr(layout, "add_ballast", lambda *_: 0)  # as on a page without margins
     page = Page(360, 288).draw(scan(dpi, page=close_set(PROSE, points, leading)))
     parted = errors("\n".join(LINES * 3), ocr(page).text)["word"].percent
     monkeypatch.setattr(parting, step, lambda *_: 0)

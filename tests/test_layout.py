@@ -1,4 +1,4 @@
-"""Rules that guide Tesseract through tables and columns."""
+"""Marks that guide Tesseract through tables, columns and dense text."""
 
 import re
 
@@ -6,13 +6,15 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from ocrmypdf_textsr import enlarge, layout
 from ocrmypdf_textsr.host import engine, hooks
 from ocrmypdf_textsr.layout import draw_guides
 from ocrmypdf_textsr.scoring import errors
 from tests.pages import LINES, Page, font, scan, sharp
+from training.layouts import close_set_page
+from training.pages import scanned_pdf
 
 WORDS = " ".join(LINES).split()
 ROWS = [
@@ -89,6 +91,26 @@ def test_the_paper_between_digits_is_pure_white():
     grey = np.asarray(enlarge(scan(100, page=written(table()))))
     assert (grey == 255).mean() > 0.8
     assert not ((grey >= 250) & (grey < 255)).any()
+
+
+def test_dense_text_is_not_dropped(ocr, monkeypatch, tmp_path):
+    page, truth = close_set_page(np.random.default_rng([2, 0]), "PT Serif", table=False)
+    (path := tmp_path / "dense.pdf").write_bytes(scanned_pdf(page, 400, (60, 60), bilevel=False))
+    error = errors(truth, ocr(path).text)["word"].percent
+    monkeypatch.setattr(layout, "add_ballast", lambda *_: 0)
+    assert error < errors(truth, ocr(path).text)["word"].percent / 2
+
+
+@given(st.tuples(*[st.integers(0, 150)] * 4))
+def test_black_margins_keep_clear_of_the_text(margins):
+    stripes = np.tile(np.uint8([0, 0, 255]), (300, 100))
+    image = ImageOps.expand(Image.fromarray(stripes), margins, 255)
+    left, top = margins[:2]
+    near = np.s_[max(0, top - 40) : top + 340, max(0, left - 40) : left + 340]
+    before = np.asarray(image)
+    image.info["dpi"] = (240, 240)
+    assert draw_guides(image) or max(margins) < 75
+    assert (np.asarray(image)[near] == before[near]).all()
 
 
 def test_a_second_reading_takes_no_rule_for_text(ocr):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from ocrmypdf import Baseline, BoundingBox, OcrClass, OcrElement
+from ocrmypdf import Baseline, BoundingBox, OcrClass, OcrElement, __version__
 from PIL import Image, ImageDraw
 
 from ocrmypdf_textsr.host import engine
@@ -13,15 +13,15 @@ from ocrmypdf_textsr.host.levelling import Levelling
 from ocrmypdf_textsr.skew import skew
 from tests.pages import HEIGHT, WIDTH, Page, scan, sharp
 
-DEGREES = -7  # falling: OCRmyPDF 17.7 sets any rising line in too large a type
+DEGREES = -7
 
 
-def crooked():
-    return Page().draw(scan(66, page=sharp().rotate(DEGREES, Image.BICUBIC, fillcolor=255)))
+def crooked(degrees=DEGREES):
+    return Page().draw(scan(66, page=sharp().rotate(degrees, Image.BICUBIC, fillcolor=255)))
 
 
-def on_crooked_page(x, y):
-    turned = shift(WIDTH / 2, HEIGHT / 2) @ turn(DEGREES) @ shift(-WIDTH / 2, -HEIGHT / 2)
+def on_crooked_page(x, y, degrees=DEGREES):
+    turned = shift(WIDTH / 2, HEIGHT / 2) @ turn(degrees) @ shift(-WIDTH / 2, -HEIGHT / 2)
     x, y, _ = turned @ (x * WIDTH, y * HEIGHT, 1)
     return x, HEIGHT - y
 
@@ -62,6 +62,12 @@ def test_deskew_reads_a_page_that_it_leaves_crooked(ocr, monkeypatch):
     result.assert_on_ink(on_crooked_page)
     monkeypatch.setattr(engine, "skew", lambda _: 0)
     assert result.error < ocr(crooked(), deskew=True).error / 2
+
+
+@pytest.mark.skipif(__version__.startswith("17.7."), reason="it sets rising lines too large")
+def test_rising_lines_are_put_back_on_their_ink(ocr):
+    result = ocr(crooked(-DEGREES), deskew=True)
+    result.assert_on_ink(lambda x, y: on_crooked_page(x, y, -DEGREES))
 
 
 def test_a_second_reading_is_level_too(ocr):

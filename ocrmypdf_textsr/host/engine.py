@@ -48,7 +48,7 @@ def heeds_guides(options: OcrOptions) -> bool:
 
 @dataclass(frozen=True)
 class _Level:
-    """A page's level image, how it was turned, and the file of it with its rules."""
+    """A page's level image, how it was turned, and the file of it with its guides."""
 
     image: Image.Image
     turn: Levelling
@@ -64,10 +64,10 @@ def _level(input_file: Path, options: OcrOptions, index: int) -> _Level | None:
             if size_within_limits(options, *turn.level_size) != turn.level_size:
                 turn = Levelling(crooked.size, 0)
             image = turn.level(crooked)
-            ruled = image.copy()
-            if (heeds_guides(options) and draw_guides(ruled)) or turn.degrees:
+            marked = image.copy()
+            if (heeds_guides(options) and draw_guides(marked)) or turn.degrees:
                 path = input_file.with_suffix(".level.png")
-                ruled.save(path, dpi=crooked.info["dpi"], compress_level=0)
+                marked.save(path, dpi=crooked.info["dpi"], compress_level=0)
             return _Level(image, turn, path)
     return None
 

@@ -2,6 +2,7 @@
 
 from PIL import Image
 
+from ocrmypdf_textsr.layout.ballast import add_ballast
 from ocrmypdf_textsr.layout.digits import split_digits
 from ocrmypdf_textsr.layout.gutters import gutter_rules
 from ocrmypdf_textsr.layout.phrases import find_phrases, inked_cells
@@ -10,11 +11,12 @@ from ocrmypdf_textsr.layout.tables import row_rules
 
 
 def draw_guides(image: Image.Image) -> int:
-    """Mark up the tables and gutters of an image that states its dpi, and count the marks."""
+    """Mark up an image that states its dpi, and count the marks."""
     inked = inked_cells(image)
     phrases = find_phrases(inked)
     stacks = find_stacks(phrases, inked)
     count = sum(split_digits(image, stack.within(phrases)) for stack in stacks)
     if rows := sum(rule.draw(image) for rule in list(row_rules(image, inked, phrases, stacks))):
         inked = inked_cells(image)  # a gutter ends at a table
-    return count + rows + sum(rule.draw(image) for rule in gutter_rules(image, inked, phrases))
+    count += rows + sum(rule.draw(image) for rule in gutter_rules(image, inked, phrases))
+    return count + add_ballast(image, phrases)
