@@ -163,6 +163,24 @@ def test_noise_and_blank_paper_get_no_rules(size):
     assert not ruled(Image.new("L", size, 255))[0].any()
 
 
+def scattered(seed):
+    """Dashes, strokes and blots, many of them in rows and columns."""
+    rng = np.random.default_rng(seed)
+    grey = np.full(rng.integers(20, 700, 2), 255, np.uint8)
+    pitch, most = rng.integers(1, 70, 2), rng.choice([4, 16, 60, 400])
+    for top, left in rng.integers(grey.shape, size=(rng.integers(300), 2)) // pitch * pitch:
+        grey[top : top + rng.integers(1, 36), left : left + rng.integers(1, most)] = 0
+    return grey
+
+
+def test_any_marks_can_be_guided_and_none_loses_a_whole_row():
+    for grey in map(scattered, range(200)):
+        image = Image.fromarray(grey).copy()
+        image.info["dpi"] = (240, 240)
+        draw_guides(image)
+        assert (np.asarray(image).min(axis=1) <= grey.min(axis=1)).all()
+
+
 def test_running_text_is_kept_out_of_the_table_beside_it():
     prose = [(185, 25 + 16 * n, LINES[n % 8][:36]) for n in range(14)]
     across = np.flatnonzero(ruled(written(table(16, (10, 95, 125, 150)) + prose))[0].any(axis=0))

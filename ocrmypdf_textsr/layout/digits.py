@@ -13,6 +13,7 @@ from ocrmypdf_textsr.parting import SEAM
 _HEIGHTS = (5, 12)
 _EVERY = 3  # the rest follow these; a table needs them whole, as halves are too narrow to count
 _WIDEST = 0.8  # of the height
+_NARROWEST = 5  # pixels; a seam would wipe out a bare stroke
 _LEAST_PART = 0.3  # of the width
 _OFF_CENTRE = 0.3  # pixels of ink that it is worth cutting to get one nearer the middle
 
@@ -27,7 +28,9 @@ def split_digits(image: Image.Image, phrases: Phrases) -> int:
     for left, top, right, bottom in (digits * CELL).tolist():
         grey = np.array(image.crop((left, top - 1, right, bottom + 1)))
         ink = (grey[1:-1] < INK).sum(axis=0)
-        first, last = np.flatnonzero(ink)[[0, -1]]
+        if len(inked := np.flatnonzero(ink)) < _NARROWEST:
+            continue
+        first, last = inked[[0, -1]]
         part = round(_LEAST_PART * (last + 1 - first))
         x = np.arange(first + part, last + 1 - part)
         seam = x[np.argmin(ink[x] + _OFF_CENTRE * abs(x - x.mean()))]
