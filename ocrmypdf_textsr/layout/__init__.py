@@ -18,5 +18,5 @@ def draw_guides(image: Image.Image) -> int:
     count = sum(split_digits(image, stack.within(phrases)) for stack in stacks)
     if rows := sum(rule.draw(image) for rule in list(row_rules(image, inked, phrases, stacks))):
         inked = inked_cells(image)  # a gutter ends at a table
-    count += rows + sum(rule.draw(image) for rule in gutter_rules(image, inked, phrases))
+    count += rows + sum(rule.draw(image) for rule in gutter_rules(inked, phrases))
     return count + add_ballast(image, phrases)

@@ -24,7 +24,7 @@ def split_digits(image: Image.Image, phrases: Phrases) -> int:
     digits = phrases[
         (heights >= least) & (heights <= most) & (widths(phrases) <= _WIDEST * heights)
     ]
-    digits = digits[np.argsort(digits[:, 1])][1::_EVERY]
+    digits, count = digits[np.argsort(digits[:, 1])][1::_EVERY], 0
     for left, top, right, bottom in (digits * CELL).tolist():
         grey = np.array(image.crop((left, top - 1, right, bottom + 1)))
         ink = (grey[1:-1] < INK).sum(axis=0)
@@ -36,4 +36,5 @@ def split_digits(image: Image.Image, phrases: Phrases) -> int:
         seam = x[np.argmin(ink[x] + _OFF_CENTRE * abs(x - x.mean()))]
         grey[:, seam] = np.maximum(grey[:, seam], SEAM)
         image.paste(Image.fromarray(grey), (left, top - 1))
-    return len(digits)
+        count += 1
+    return count

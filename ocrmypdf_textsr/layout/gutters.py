@@ -6,11 +6,10 @@ Where Tesseract overlooks such a gutter, it joins each line to parts of two othe
 from collections.abc import Iterator
 
 import numpy as np
-from PIL import Image
 
 from ocrmypdf_textsr.blocks import spans
 from ocrmypdf_textsr.layout.phrases import CELL, Inked, Phrases, in_rows, widths
-from ocrmypdf_textsr.layout.rule import Rule, thickness
+from ocrmypdf_textsr.layout.rule import Rule
 
 _FEWEST_LINES = 3
 _RAGGED = 2  # how far a line may start from its column's edge
@@ -31,7 +30,7 @@ def _need_parting(before: Phrases, after: Phrases) -> bool:
     return bool(less >= _NUMBERS and more >= _TEXT and 1 - in_step.mean() >= _OUT_OF_STEP)
 
 
-def gutter_rules(image: Image.Image, inked: Inked, phrases: Phrases) -> Iterator[Rule]:
+def gutter_rules(inked: Inked, phrases: Phrases) -> Iterator[Rule]:
     """Upright rules, each just left of lines that start at one edge."""
     done = np.zeros_like(inked)
     edges, counts = np.unique(phrases[:, 0], return_counts=True)
@@ -48,4 +47,4 @@ def gutter_rules(image: Image.Image, inked: Inked, phrases: Phrases) -> Iterator
                 in_rows(phrases[phrases[:, 2] < edge], top, bottom), after
             ):
                 done[top:bottom, x] = True
-                yield Rule((x * CELL, top * CELL), (x * CELL, bottom * CELL), thickness(image, 0))
+                yield Rule((x * CELL, top * CELL), (x * CELL, bottom * CELL))

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from PIL import Image, ImageDraw
 
 _GREY = 60
+_THINNEST = 2
 _RUN = 0.3  # inches, with some to spare
 
 
 def thickness(image: Image.Image, slope: float) -> int:
     """A sloping rule must be thicker, or no row of pixels holds enough of it."""
-    return 2 + int(abs(slope) * _RUN * image.info["dpi"][0])
+    return _THINNEST + int(abs(slope) * _RUN * image.info["dpi"][0])
 
 
 class Rule(NamedTuple):
@@ -19,7 +20,7 @@ class Rule(NamedTuple):
 
     start: tuple[int, int]
     end: tuple[int, int]
-    thickness: int
+    thickness: int = _THINNEST
 
     def draw(self, image: Image.Image) -> bool:
         """Unless it is so short that Tesseract would read it as a dash."""
