@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageOps
 
 from ocrmypdf_textsr import enlarge, layout
-from ocrmypdf_textsr.host import engine, hooks
+from ocrmypdf_textsr.host import guides
 from ocrmypdf_textsr.layout import draw_guides
 from ocrmypdf_textsr.scoring import errors
 from tests.pages import LINES, Page, font, scan, sharp
@@ -70,8 +70,7 @@ def ruled(page):
 def test_a_table_of_short_numbers_is_read_in_rows(ocr, monkeypatch, pitch, degrees, options):
     result = ocr(table_page(pitch, degrees), **options)
     assert whole_rows(result.text) >= len(ROWS) - 2, result.text
-    for module in (engine, hooks):
-        monkeypatch.setattr(module, "draw_guides", lambda _: 0)
+    monkeypatch.setattr(guides, "draw_guides", lambda _: 0)
     unruled = ocr(table_page(pitch, degrees), **options)
     assert whole_rows(unruled.text) < len(ROWS) / 3
     assert result.images() == unruled.images()
@@ -121,10 +120,18 @@ def test_a_second_reading_takes_no_rule_for_text(ocr):
 @pytest.mark.parametrize("options", [{}, {"deskew": True}])
 def test_a_mode_without_layout_analysis_gets_no_rules(ocr, monkeypatch, options):
     drawn = []
-    for module in (engine, hooks):
-        monkeypatch.setattr(module, "draw_guides", drawn.append)
+    monkeypatch.setattr(guides, "draw_guides", drawn.append)
     assert whole_rows(ocr(table_page(), tesseract_pagesegmode=6, **options).text) > len(ROWS) / 2
     assert not drawn
+
+
+@pytest.mark.parametrize("options", [{}, {"textsr_reread": True}])
+def test_a_fault_in_the_guides_costs_nothing_else(ocr, monkeypatch, scan75, options):
+    expected = ocr(scan75, **options).text
+    monkeypatch.setattr(guides, "draw_guides", lambda _: 1 / 0)
+    result = ocr(scan75, warns=True, **options)
+    assert result.text == expected
+    assert "page 1 is read without its layout guides: division by zero" in result.messages
 
 
 @given(st.floats(10, 18), st.floats(-3.5, 3.5))

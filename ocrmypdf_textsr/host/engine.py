@@ -1,6 +1,6 @@
 """OCRmyPDF's own Tesseract engine, made to read pages level, and with a second reading."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from time import monotonic
 
@@ -11,15 +11,15 @@ from PIL import Image, PngImagePlugin
 
 from ocrmypdf_textsr.host import report
 from ocrmypdf_textsr.host.fallback import or_else
+from ocrmypdf_textsr.host.guides import guide
 from ocrmypdf_textsr.host.levelling import Levelling
 from ocrmypdf_textsr.host.orientation import OrientingEngine
 from ocrmypdf_textsr.host.page import size_within_limits
 from ocrmypdf_textsr.host.reading import read_lines, read_tree
-from ocrmypdf_textsr.layout import draw_guides
 from ocrmypdf_textsr.reread.revise import DOWNWARDS, page_text, revise
 from ocrmypdf_textsr.skew import skew
 
-_MODES_WITHOUT_OCR, _MODES_WITH_LAYOUT = (0, 2), (None, 1, 3)
+_MODES_WITHOUT_OCR = (0, 2)
 _MISPLACES_DOWNWARD_LINES = tuple(map(int, __version__.split(".")[:2])) < (17, 13)
 
 
@@ -41,35 +41,28 @@ def _shift_downward_lines(page: OcrElement) -> None:
             line.bbox = replace(box, left=box.right, right=box.right + box.width)
 
 
-def heeds_guides(options: OcrOptions) -> bool:
-    """Whether Tesseract looks for columns and tables. In other modes it might read a rule."""
-    return options.tesseract.pagesegmode in _MODES_WITH_LAYOUT
-
-
-@dataclass(frozen=True)
-class _Level:
-    """A page's level image, how it was turned, and the file of it with its guides."""
-
-    image: Image.Image
-    turn: Levelling
-    path: Path
-
-
-def _level(input_file: Path, options: OcrOptions, index: int) -> _Level | None:
-    """None for a page that we did not enlarge."""
+def _level(
+    input_file: Path, options: OcrOptions, index: int
+) -> tuple[Image.Image, Levelling] | None:
+    """A page's level image and how it was turned; None for a page that we did not enlarge."""
     if report.notes(input_file.parent, index).get("action") == "enlarged":
         with or_else(f"page {index + 1} is read as it lies"):
-            crooked, path = _open(input_file), input_file
+            crooked = _open(input_file)
             turn = Levelling(crooked.size, skew(crooked))
             if size_within_limits(options, *turn.level_size) != turn.level_size:
                 turn = Levelling(crooked.size, 0)
-            image = turn.level(crooked)
-            marked = image.copy()
-            if (heeds_guides(options) and draw_guides(marked)) or turn.degrees:
-                path = input_file.with_suffix(".level.png")
-                marked.save(path, dpi=crooked.info["dpi"], compress_level=0)
-            return _Level(image, turn, path)
+            return turn.level(crooked), turn
     return None
+
+
+def _read_guided(
+    image: Image.Image, turn: Levelling, path: Path, options: OcrOptions, index: int
+) -> tuple[OcrElement, str]:
+    """Draw guides on the level `image` of the file at `path`, and read it."""
+    if guide(image, options, index) or turn.degrees:
+        path = path.with_suffix(".level.png")
+        image.save(path, dpi=image.info["dpi"], compress_level=0)
+    return read_tree(path, options)
 
 
 class LevellingEngine(OrientingEngine):
@@ -83,8 +76,9 @@ class LevellingEngine(OrientingEngine):
     ) -> tuple[OcrElement, str]:
         if not (level := _level(input_file, options, page_number)):
             return read_tree(input_file, options)
-        page, text = read_tree(level.path, options)
-        level.turn.put_back(page)
+        image, turn = level
+        page, text = _read_guided(image, turn, input_file, options, page_number)
+        turn.put_back(page)
         return page, text
 
 
@@ -96,7 +90,8 @@ class RereadingEngine(LevellingEngine):
         deadline = monotonic() + options.tesseract.timeout
         if not (level := _level(input_file, options, page_number)):
             return read_tree(input_file, options)
-        page, text = read_tree(level.path, options)
+        image, turn = level
+        page, text = _read_guided(image.copy(), turn, input_file, options, page_number)
         gentle = gentle_view_path(input_file.parent, page_number)
 
         def read(sheet: Image.Image) -> OcrElement:
@@ -108,12 +103,12 @@ class RereadingEngine(LevellingEngine):
 
         if monotonic() < deadline:
             with or_else(f"page {page_number + 1} keeps its first reading"):
-                verdicts = revise(page, level.image, level.turn.level(_open(gentle)), read)
-                report.note_verdicts(input_file.parent, page_number, level.turn, verdicts)
+                verdicts = revise(page, image, turn.level(_open(gentle)), read)
+                report.note_verdicts(input_file.parent, page_number, turn, verdicts)
                 text = page_text(page)
                 if _MISPLACES_DOWNWARD_LINES:
                     _shift_downward_lines(page)
-        level.turn.put_back(page)
+        turn.put_back(page)
         return page, text
 
 

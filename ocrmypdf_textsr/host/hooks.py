@@ -13,8 +13,9 @@ from ocrmypdf.pdfinfo import PdfInfo
 from PIL import Image
 
 from ocrmypdf_textsr.host import report
-from ocrmypdf_textsr.host.engine import LevellingEngine, gentle_view_path, heeds_guides, rereading
+from ocrmypdf_textsr.host.engine import LevellingEngine, gentle_view_path, rereading
 from ocrmypdf_textsr.host.fallback import or_else
+from ocrmypdf_textsr.host.guides import guide
 from ocrmypdf_textsr.host.image_input import admit_image
 from ocrmypdf_textsr.host.orientation import (
     OrientingEngine,
@@ -25,7 +26,6 @@ from ocrmypdf_textsr.host.orientation import (
 from ocrmypdf_textsr.host.page import PageFilter
 from ocrmypdf_textsr.host.settings import Settings, add_arguments
 from ocrmypdf_textsr.host.visible import enlarge_visible
-from ocrmypdf_textsr.layout import draw_guides
 from ocrmypdf_textsr.model import Model, ModelError, find_model, load_model
 from ocrmypdf_textsr.resampling import Interpolation
 
@@ -45,7 +45,7 @@ def _filter_draws_guides(page: PageContext) -> bool:
     """Our own engine draws them later, on the level page. Other engines need none."""
     engine = page.plugin_manager.get_ocr_engine(options=page.options)
     is_later = isinstance(engine, LevellingEngine) and page.options.pdf_renderer != "sandwich"
-    return isinstance(engine, TesseractOcrEngine) and heeds_guides(page.options) and not is_later
+    return isinstance(engine, TesseractOcrEngine) and not is_later
 
 
 @hookimpl
@@ -119,7 +119,7 @@ def filter_ocr_image(
         models = [_model(options), *[Interpolation()] * settings.reread]
         plans, views = PageFilter(page, models, settings.when)(raster, retouched)
         if views and _filter_draws_guides(page):
-            draw_guides(views[0])
+            guide(views[0], options, page.pageno)
         scans = [plan.record() for plan in plans]
         action = "enlarged" if views else "left alone"
         report.note(page.work_folder, page.pageno, action=action, scans=scans)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrmypdf_textsr.blocks import marked_blocks, spans
-from ocrmypdf_textsr.layout.phrases import Inked, Phrases, in_rows, widths
+from ocrmypdf_textsr.layout.phrases import Phrases, in_rows, widths
 from ocrmypdf_textsr.paper import spread
 
 SHORT = 30
@@ -26,9 +26,9 @@ class Stack(NamedTuple):
         return beside.compress(is_inside, axis=0)
 
 
-def find_stacks(phrases: Phrases, inked: Inked) -> list[Stack]:
+def find_stacks(phrases: Phrases, shape: tuple[int, ...]) -> list[Stack]:
     """Tallest first."""
-    short, stacks = np.zeros_like(inked), []
+    short, stacks = np.zeros(shape, bool), []
     for left, top, right, bottom in phrases[widths(phrases) < SHORT].tolist():
         short[top:bottom, left:right] = bottom - top <= _TALL
     for y, x in marked_blocks(spread(short, (_REACH, 0), np.maximum)):

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from ocrmypdf_textsr.blocks import spans
-from ocrmypdf_textsr.layout.phrases import CELL, INK, WORD_GAP, Inked, Phrases, in_rows, widths
+from ocrmypdf_textsr.layout.phrases import CELL, INK, WORD_GAP, Phrases, in_rows, widths
 from ocrmypdf_textsr.layout.rule import Rule, thickness
 from ocrmypdf_textsr.layout.stacks import SHORT, Stack
 from ocrmypdf_textsr.skew import skew
@@ -98,11 +98,9 @@ def _between_rows(image: Image.Image, table: list[_Column], stack: Stack) -> lis
     return [Rule((left, middle), (right, middle + fall), thick) for middle in middles]
 
 
-def row_rules(
-    image: Image.Image, inked: Inked, phrases: Phrases, stacks: list[Stack]
-) -> Iterator[Rule]:
+def row_rules(image: Image.Image, phrases: Phrases, stacks: list[Stack]) -> Iterator[Rule]:
     """A table is a stack of short phrases, with at least one more column before it."""
-    done = np.zeros_like(inked)
+    done = np.zeros(np.array(image.size[::-1]) // CELL + 1, bool)
     for stack in stacks:
         if done[stack.rows, stack.columns].any():
             continue

@@ -1,0 +1,17 @@
+"""Draw the layout guides on a page, where Tesseract will heed them."""
+
+from ocrmypdf import OcrOptions
+from PIL import Image
+
+from ocrmypdf_textsr.host.fallback import or_else
+from ocrmypdf_textsr.layout import draw_guides
+
+_MODES_WITH_LAYOUT = (None, 1, 3)  # in other modes, Tesseract might read a rule
+
+
+def guide(image: Image.Image, options: OcrOptions, index: int) -> bool:
+    """Whether any were drawn. A failure costs the page only its guides."""
+    if options.tesseract.pagesegmode in _MODES_WITH_LAYOUT:
+        with or_else(f"page {index + 1} is read without its layout guides"):
+            return draw_guides(image) > 0
+    return False
