@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image
 
 from ocrmypdf_textsr.bands import in_bands
+from ocrmypdf_textsr.headlines import lift_headlines
 from ocrmypdf_textsr.measure import is_thresholded
 from ocrmypdf_textsr.model import Model
 from ocrmypdf_textsr.paper import Grey, to_grey, to_ink
@@ -31,17 +32,10 @@ def capped_size(
     return max(1, whole(width * shrink)), max(1, whole(height * shrink))
 
 
-def restore(
-    grey: Grey, plan: Plan, model: Model, size: tuple[int, int], *, for_ocr: bool = True
+def _through(
+    model: Model, grey: Grey, height: float, size: tuple[int, int], for_ocr: bool
 ) -> Image.Image:
-    """The text of `grey` over exactly the same area, `size` pixels large."""
-    darkest, usual, lightest = np.quantile(grey[::3, ::3], [0.01, 0.5, 0.99])
-    if usual < 110 and lightest - usual > 2 * (usual - darkest):  # a negative, or a dark theme
-        grey = 255 - grey
-    if plan.stretch > 1:
-        coarse = capped_size(*np.divide(grey.shape[::-1], plan.stretch))
-        grey = np.asarray(Image.fromarray(grey).resize(coarse, Image.Resampling.LANCZOS))
-    ink = to_ink(grey, height := (plan.text_height or TARGET_HEIGHT) / plan.stretch)
+    ink = to_ink(grey, height)
     if model.is_gentle:
         erase_rules(ink, height)
         enlarged = Image.fromarray(run_on_marks(model, ink))
@@ -53,4 +47,22 @@ def restore(
     text = tempered(enlarged, scan, size, is_bilevel)
     if for_ocr:
         part(text, height, size[1] / len(scan))
+    return text
+
+
+def restore(
+    grey: Grey, plan: Plan, model: Model, size: tuple[int, int], *, for_ocr: bool = True
+) -> Image.Image:
+    """The text of `grey` over exactly the same area, `size` pixels large."""
+    darkest, usual, lightest = np.quantile(grey[::3, ::3], [0.01, 0.5, 0.99])
+    if usual < 110 and lightest - usual > 2 * (usual - darkest):  # a negative, or a dark theme
+        grey = 255 - grey
+    if plan.stretch > 1:
+        coarse = capped_size(*np.divide(grey.shape[::-1], plan.stretch))
+        grey = np.asarray(Image.fromarray(grey).resize(coarse, Image.Resampling.LANCZOS))
+    height = (plan.text_height or TARGET_HEIGHT) / plan.stretch
+    grey, headlines = lift_headlines(grey, height)
+    text = _through(model, grey, height, size, for_ocr)
+    for headline in headlines:
+        headline.draw(text, grey.shape[::-1])
     return text
