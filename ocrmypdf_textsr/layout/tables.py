@@ -14,7 +14,7 @@ from PIL import Image
 from ocrmypdf_textsr.blocks import spans
 from ocrmypdf_textsr.layout.phrases import CELL, INK, WORD_GAP, Phrases, in_rows, widths
 from ocrmypdf_textsr.layout.rule import Rule, thickness
-from ocrmypdf_textsr.layout.stacks import SHORT, Stack
+from ocrmypdf_textsr.layout.stacks import SHORT, Stack, are_amounts
 from ocrmypdf_textsr.skew import skew
 
 _WIDE, _GUTTER = 80, 30
@@ -49,7 +49,8 @@ def _columns(phrases: Phrases, rows: int) -> Iterator[_Column]:
         width = max(usual, x.stop - x.start)  # a typewriter's spaces cut its lines into phrases
         if width >= SHORT or not _is_solid(inside):
             start, _, stop, _ = np.median(inside, axis=0).astype(int).tolist()
-            yield _Column(start, stop, width < SHORT, width > _WIDE, usual > _FILLED * most)
+            is_short = width < SHORT or (width < _WIDE and are_amounts(inside))
+            yield _Column(start, stop, is_short, width > _WIDE, usual > _FILLED * most)
 
 
 def _is_running_text(column: _Column, following: _Column | None) -> bool:
