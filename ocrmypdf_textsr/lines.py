@@ -15,6 +15,7 @@ _FAINTEST_EDGES = 2.5  # mean grey levels between neighbours, above the paper's 
 _LEAST_AGREEMENT = 0.2  # between the halves of a strip: lines run on, and specks do not
 _BROAD = 8  # rows
 _IN_LINE, _BETWEEN_LINES = 0.45, 0.2
+_DOT_PITCH, _TALLEST_DOT = 3, 8  # pixels
 _FINE_PITCH = 6  # pixels from stroke to stroke
 _TALLEST_LINE = 3  # times that pitch
 _FAINTEST_LINE = 0.2  # of the strongest lines; a slanting rule has some edges, but far fewer
@@ -49,6 +50,18 @@ def _stroke_starts(rows: NDArray[np.int16]) -> NDArray[np.bool_]:
     return starts
 
 
+def _are_dotted(starts: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Which rows have few strokes or strokes at one pitch, as dot leaders do."""
+    rows, columns = starts.nonzero()
+    follows = rows[1:] == rows[:-1]
+    rows, gaps = rows[1:][follows], np.diff(columns)[follows]
+    least, most = np.full(len(starts), _STRIP_WIDTH), np.zeros(len(starts), np.intp)
+    np.minimum.at(least, rows, gaps)
+    np.maximum.at(most, rows, gaps)
+    dotted: NDArray[np.bool_] = (least >= _DOT_PITCH) & (most <= least + 1)
+    return dotted
+
+
 def _pieces(
     level: NDArray[np.float32], edges: NDArray[np.float32], starts: NDArray[np.bool_]
 ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
@@ -66,6 +79,7 @@ def _pieces(
     strokes = np.add.reduceat(starts.sum(axis=1), first) / counts
     peaks = np.maximum.reduceat(edges[rows], first)
     is_text = (heights > 2) & (peaks > _FAINTEST_LINE * np.quantile(np.append(peaks, [0.0]), 0.95))
+    is_text &= ~_are_dotted(starts[first + counts // 2]) | (heights > _TALLEST_DOT)
     return heights[is_text], strokes[is_text]
 
 
