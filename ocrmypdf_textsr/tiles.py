@@ -16,8 +16,11 @@ _LEAST_SLANT = 0.3  # a cell's steps one way against those the other way; less i
 _STEM = 4  # cells of upright stroke that still belong to the corner at its end
 _SHORTEST_STROKE = 5  # pixels, with its blur; a word that can be read has one as tall
 _NEAR = (2, 3)  # cells, down and across, from such a stroke to its accents and punctuation
+_BARCODE, _BAR_GAP = (1, 9), 2  # cells from its middle to its edges, and between bars
+_LEAST_BAR = 15  # a step, of 127
 _WORD_GAP = 3  # cells
-_OVERLAP = 2  # cells of context where a cut leaves a mark no margin
+_SMALL = 5  # cells across; cut out so close, a corner of a frame looks like a letter
+_OVERLAP = 2  # cells of context for such a block, and where a cut leaves a mark no margin
 _CUT_COST = 8  # cells for each such mark: its whole block grows, and a cut letter may show a seam
 
 
@@ -46,6 +49,14 @@ def run_tiled(model: Model, ink: Ink, tile: int | None = None) -> Grey:
     return result
 
 
+def _barcodes(down: NDArray[np.int8], across: NDArray[np.int8]) -> NDArray[np.bool_]:
+    """From each cell's steepest steps. The bars' ends alone would be read as a line of text."""
+    steepest = spread(across, (0, _BAR_GAP), np.maximum)
+    striped = (steepest > _LEAST_BAR) & (down < _LEAST_SLANT * steepest)
+    cores = spread(striped, _BARCODE, np.minimum)
+    return spread(cores, (_BARCODE[0] + 1, _BARCODE[1] - 1), np.maximum)
+
+
 def _marks(ink: Ink) -> NDArray[np.bool_]:
     """The cells that may hold letters. Paper does not, nor does the straight run of a rule."""
     levels = np.multiply(ink, 127 / MAX_INK, out=np.empty_like(ink, np.int8), casting="unsafe")
@@ -55,7 +66,7 @@ def _marks(ink: Ink) -> NDArray[np.bool_]:
     )
     inked = pool(ink, _CELL, np.maximum) > _FAINTEST_MARK
     bends = inked & (np.minimum(down, across) > _LEAST_SLANT * np.maximum(down, across))
-    marks = inked & spread(bends, (_STEM, 0), np.maximum)
+    marks = inked & spread(bends, (_STEM, 0), np.maximum) & ~_barcodes(down, across)
     # Alone in a small block, a speck or the end of a rule would pass for punctuation.
     joined = spread(ink > _FAINTEST_MARK / 2, 1, np.maximum)  # dithered, dotted or slanting strokes
     upright = spread(joined, (_SHORTEST_STROKE // 2 + 1, 0), np.minimum)
@@ -72,12 +83,16 @@ def run_on_marks(model: Model, ink: Ink) -> Grey:
     for band in cheapest_bands(wanted, _CUT_COST * (counts[:-1] + counts[1:])):
         for rows, columns in marked_blocks(wanted[band], _WORD_GAP):
             top, bottom = band.start + rows.start, band.start + rows.stop
-            above = min(top, _OVERLAP) if marks[top, columns].any() else 0
-            below = _OVERLAP if marks[bottom - 1, columns].any() else 0
+            beside = _OVERLAP if columns.stop - columns.start <= _SMALL else 0
+            above = min(top, _OVERLAP if marks[top, columns].any() else beside)
+            below = _OVERLAP if marks[bottom - 1, columns].any() else beside
             # On the page's own grid, a network knows where JPEG's blocks begin.
-            above, left = above + (top - above) % grid, columns.start % grid
+            above += (top - above) % grid
+            left = columns.start - max(0, columns.start - beside) // grid * grid
             area = ink[(top - above) * _CELL : (bottom + below) * _CELL]
-            area = area[:, (columns.start - left) * _CELL : columns.stop * _CELL]
+            area = area[:, (columns.start - left) * _CELL : (columns.stop + beside) * _CELL]
             place = result[top * step : bottom * step, columns.start * step : columns.stop * step]
-            place[:] = run_tiled(model, area)[above * step :, left * step :][: len(place)]
+            place[:] = run_tiled(model, area)[above * step :, left * step :][
+                : len(place), : place.shape[1]
+            ]
     return result
