@@ -13,7 +13,7 @@ TARGET_HEIGHT = 15.0
 """The x-height in pixels that Tesseract is given."""
 
 _LEAST_ZOOM, _MOST_ZOOM = 1.5, 4.5
-_SMALL_TEXT = 14.0
+_SMALL_TEXT = 18.0  # a receipt's capitals at 150 dpi measure up to this
 _FINE_DPI = 190.0
 _SMALL_TEXT_AT_FINE_DPI = 8.0  # anything taller is just small print, well enough resolved
 _LEAST_STRETCH, _MOST_STRETCH = 2.6, 6.0

@@ -6,15 +6,21 @@ import numpy as np
 from PIL import Image
 
 from ocrmypdf_textsr.bands import in_bands
-from ocrmypdf_textsr.headlines import lift_headlines
+from ocrmypdf_textsr.combs import erase_combs
+from ocrmypdf_textsr.headlines import Headline, lift_headlines
 from ocrmypdf_textsr.measure import is_thresholded
 from ocrmypdf_textsr.model import Model
 from ocrmypdf_textsr.paper import Grey, to_grey, to_ink
 from ocrmypdf_textsr.parting import part
 from ocrmypdf_textsr.planning import TARGET_HEIGHT, Plan
 from ocrmypdf_textsr.rules import erase_rules
+from ocrmypdf_textsr.shapes import Shapes
 from ocrmypdf_textsr.tempering import tempered
 from ocrmypdf_textsr.tiles import run_on_marks
+
+# X-heights. Shrunk, taller text takes a network less time, and loses its dot screens and grain.
+_TALL, _BEST_HEIGHT = 11.0, 8.0
+_LEVELS = (0.82, 0.43)  # of the paper's; each sets some shapes apart from their ground
 
 MAX_SIDE = 32_767
 """Tesseract refuses an image with a longer side."""
@@ -30,6 +36,16 @@ def capped_size(
     shrink = min(1, max_side / max(width, height), math.sqrt(max_pixels / (width * height)))
     whole = round if shrink == 1 else math.floor
     return max(1, whole(width * shrink)), max(1, whole(height * shrink))
+
+
+def _cleared(grey: Grey, height: float) -> tuple[Grey, list[Headline]]:
+    """The scan without what a model would mistake, and the large type that is to be put back."""
+    grey, headlines, paper = grey.copy(), [], int(np.quantile(grey[::7, ::7], 0.8))
+    for level in _LEVELS:
+        shapes = Shapes.of(grey < int(level * paper), with_holes=True)
+        headlines += lift_headlines(grey, shapes)
+        erase_combs(grey, shapes, paper, height)
+    return grey, headlines
 
 
 def _through(
@@ -57,11 +73,13 @@ def restore(
     darkest, usual, lightest = np.quantile(grey[::3, ::3], [0.01, 0.5, 0.99])
     if usual < 110 and lightest - usual > 2 * (usual - darkest):  # a negative, or a dark theme
         grey = 255 - grey
-    if plan.stretch > 1:
-        coarse = capped_size(*np.divide(grey.shape[::-1], plan.stretch))
+    height, shrink = (plan.text_height or TARGET_HEIGHT) / plan.stretch, plan.stretch
+    if for_ocr and not model.is_gentle and plan.text_height and height > _TALL:
+        height, shrink = _BEST_HEIGHT, plan.text_height / _BEST_HEIGHT
+    if shrink > 1:
+        coarse = capped_size(*np.divide(grey.shape[::-1], shrink))
         grey = np.asarray(Image.fromarray(grey).resize(coarse, Image.Resampling.LANCZOS))
-    height = (plan.text_height or TARGET_HEIGHT) / plan.stretch
-    grey, headlines = lift_headlines(grey, height)
+    grey, headlines = _cleared(grey, height)
     text = _through(model, grey, height, size, for_ocr)
     for headline in headlines:
         headline.draw(text, grey.shape[::-1])
