@@ -9,11 +9,12 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from ocrmypdf_textsr.large_type import REACH, large_lines
-from ocrmypdf_textsr.paper import Grey, Ink, spread, to_grey
+from ocrmypdf_textsr.paper import Grey, spread, to_grey
 from ocrmypdf_textsr.shapes import Labels, Mask, Shapes
 
 _LEAST_STROKE = 0.45  # of the line's, in such a neighbour
 _MARK, _GRAIN = 0.35, 0.1  # of the letters' ink
+_SMALL, _FINE = 0.35, 2.5  # of their height, and pixels of stroke: small print in a box
 _MOST_CLUTTER = 0.1  # of their area; a frame, a stamp or a watermark has more
 _LEAST_CONTRAST, _LEAST_CORE = 45, 0.05
 _ROUGHEST = 0.4  # of the contrast; a picture's tones vary more
@@ -50,19 +51,16 @@ def _tones(piece: Grey, letters: Mask) -> tuple[int, int] | None:
     return (grounds[1], tones[1]) if abs(tones[1] - grounds[1]) >= least else None
 
 
-def _strangers(ink: Ink, stroke: float) -> Mask:
-    """Marks that are too thin to belong with the letters, or that run out of their area."""
-    marks = Shapes.of(ink > _MARK)
-    is_cut = (marks.boxes[:, :2] == 0) | (marks.boxes[:, 2:] == ink.shape[::-1])
-    is_strange = is_cut.any(axis=1) | (marks.strokes < _LEAST_STROKE * stroke)
-    strangers: Mask = is_strange[marks.labels] & (marks.labels > 0)
-    return strangers
+def _strangers(marks: Shapes, stroke: float) -> Mask:
+    """Which are too thin to belong with the letters, or run out of their area."""
+    is_cut = (marks.boxes[:, :2] == 0) | (marks.boxes[:, 2:] == marks.labels.shape[::-1])
+    return np.logical_or(is_cut.any(axis=1), marks.strokes < _LEAST_STROKE * stroke)
 
 
 def _lift(grey: Grey, shapes: Shapes, line: Labels) -> Headline | None:
     """Paint out a line's letters with the tone of their ground."""
     first, last = shapes.boxes[line, :2].min(axis=0), shapes.boxes[line, 2:].max(axis=0)
-    reach = np.multiply(REACH, np.median(shapes.heights[line])).astype(int)
+    reach = np.multiply(REACH, height := np.median(shapes.heights[line])).astype(int)
     left, top, right, bottom = np.clip([*first - reach, *last + reach], 0, None).tolist()
     piece = grey[top:bottom, left:right]
     letters = np.isin(shapes.labels[top:bottom, left:right], line)
@@ -71,12 +69,15 @@ def _lift(grey: Grey, shapes: Shapes, line: Labels) -> Headline | None:
     ground, tone = tones
     ink = np.subtract(piece, ground, dtype=np.float32) / float(tone - ground)
     near = spread(letters, _FRINGE, np.maximum)
-    strangers = _strangers(ink, float(np.median(shapes.strokes[line]))) & ~near
+    marks = Shapes.of(ink > _MARK)
+    others = marks.pixels & ~near
+    strangers = others & _strangers(marks, float(np.median(shapes.strokes[line])))[marks.labels]
+    small_print = (marks.heights < _SMALL * height) & (marks.strokes < _FINE)
     within = np.s_[first[1] - top : last[1] - top, first[0] - left : last[0] - left]
-    clutter = strangers if len(line) > 1 else (ink > _MARK) & ~near
+    clutter = strangers | (others & small_print[marks.labels]) if len(line) > 1 else others
     if clutter[within].sum() > _MOST_CLUTTER * letters.sum():
         return None
-    lifted = spread((ink > _MARK) & ~strangers, _FRINGE, np.maximum)
+    lifted = spread(marks.pixels & ~strangers, _FRINGE, np.maximum)
     lifted[within] = True  # with hairlines too faint to count as marks
     lifted &= near | ~spread(strangers, _FRINGE, np.maximum)
     piece[lifted] = ground

@@ -15,7 +15,9 @@ _LONGEST = 12  # heights; letters may be joined
 _SOLID = 0.75  # of its box; a bar or a blot fills more than most letters
 _STOUT = 3.5  # strokes to a letter's height
 _SLIM, _THINNEST = 24, 1.6  # the same, and pixels; only a straight row of letters may be finer
-_ROW, _ON_BASELINE = 3, 0.08  # letters, and their heights
+_ROW, _SLIM_IN_ROW = 3, 80
+_ALIKE = 0.1  # in area and width; a row of rings or boxes is a pattern
+_ON_BASELINE = 0.08  # of the height
 _TALL_ALONE, _SLIM_ALONE, _SOLID_ALONE = 30, 12, 0.6
 
 
@@ -29,9 +31,12 @@ def _is_text(shapes: Shapes, line: Labels, is_dark: bool) -> bool:
     if len(line) == 1:  # a light one may be the hole in an A
         is_sure = is_firm & (fills < _SOLID_ALONE) & (heights <= _SLIM_ALONE * strokes)
         return is_dark and bool(is_sure[0] and heights[0] >= _TALL_ALONE)
+    sizes = np.array([shapes.areas[line], shapes.widths[line]])
+    if len(line) >= _ROW and (abs(sizes.T / np.median(sizes, 1) - 1) < _ALIKE).all(1).mean() > 0.8:
+        return False
     lefts, _, _, bottoms = shapes.boxes[line].T
     steps = abs(np.diff(bottoms[np.argsort(lefts)])) <= _ON_BASELINE * heights.max()
-    is_row = is_drawn.sum() >= _ROW and steps.mean() >= 0.5
+    is_row = (is_drawn & (heights <= _SLIM_IN_ROW * strokes)).sum() >= _ROW and steps.mean() >= 0.5
     return bool(3 * is_drawn.sum() >= len(line) and (is_row or is_firm.sum() > 1))
 
 

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from ocrmypdf_textsr import enlarge, layout
 from ocrmypdf_textsr.host import guides
-from ocrmypdf_textsr.layout import draw_guides
+from ocrmypdf_textsr.layout import draw_guides, tables
 from ocrmypdf_textsr.scoring import errors
 from tests.pages import LINES, Page, font, scan, sharp
 from training.layouts import close_set_page
@@ -84,6 +84,20 @@ def test_a_grid_of_lone_digits_is_read(ocr, monkeypatch):
     assert errors(truth, ocr(page).text)["number"].percent < 10
     monkeypatch.setattr(layout, "split_digits", lambda *_: 0)
     assert errors(truth, ocr(page).text)["number"].percent > 50
+
+
+def test_line_numbers_are_read_with_their_lines(ocr, monkeypatch):
+    rows = [(str(n + 1), LINES[n % 8]) for n in range(16)]
+    cells = [(x, 20 + 16 * n, row[k]) for n, row in enumerate(rows) for k, x in enumerate((30, 70))]
+    page = Page(360, 288).draw(scan(100, page=written(cells)))
+
+    def whole():
+        text = ocr(page).text
+        return sum(f"{number} {line[:12]}" in text for number, line in rows)
+
+    assert whole() > 2 * len(rows) / 3
+    monkeypatch.setattr(tables, "_numbered", lambda *_: [])
+    assert whole() < len(rows) / 3
 
 
 def test_the_paper_between_digits_is_pure_white():

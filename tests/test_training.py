@@ -170,7 +170,7 @@ def test_the_report_compares_settings_on_generated_pages(tmp_path):
     assert {path.parent.name for path in tmp_path.rglob("*.pdf")} == {
         *pages.CASES,
         *pages.CLOSE_SET_CASES,
-        *pages.FIGURES_CASES,
+        *(f"{kind}{dpi}" for kind in pages.LAYOUTS for dpi in pages.LAYOUT_DPIS),
     }
     (folder := tmp_path / "letters").mkdir()
     for name in ("sample.pdf", "sample.txt"):

@@ -1,4 +1,4 @@
-"""Test pages whose layout is hard for Tesseract: lines that touch, and columns of short numbers."""
+"""Test pages whose layout is hard for Tesseract: lines that touch, columns of numbers, titles."""
 
 from collections.abc import Iterator
 
@@ -59,4 +59,38 @@ def figures_page(rng: np.random.Generator, family: str) -> tuple[Image.Image, st
         if is_ruled:
             draw.line((_MARGIN, y + pitch / 2, end, y + pitch / 2), 0, 3)
         rows.append(" ".join([label, *map(str, numbers)]))
+    return _half_skewed(rng, page), "\n".join(rows)
+
+
+def titles_page(rng: np.random.Generator, family: str) -> tuple[Image.Image, str]:
+    """A page and its text: titles of 2 to 7 times the text's size, a third of them on banners."""
+    font, words = _type(rng, family)
+    page, rows, top = Image.new("L", _SIZE, 255), [], float(_MARGIN)
+    draw, width = ImageDraw.Draw(page), _SIZE[0] - 2 * _MARGIN
+    while top < _SIZE[1] - 14 * font.size:
+        large, ink = font.font_variant(size=rng.uniform(2, 7) * font.size), 0
+        title = _filled(map(str.upper, filter(str.isalpha, words)), large, width)
+        if rng.random() < 1 / 3:
+            draw.rectangle((_MARGIN / 2, top, _SIZE[0] - _MARGIN / 2, top + 1.4 * large.size), 60)
+            ink = 255
+        draw.text((_MARGIN, top + 0.7 * large.size), title, ink, large, "lm")
+        top += 1.4 * large.size + font.size
+        rows += [title, _filled(words, font, width), _filled(words, font, width)]
+        draw.text((_MARGIN, top), "\n".join(rows[-2:]), 0, font, spacing=0.4 * font.size)
+        top += 4 * font.size
+    return page, "\n".join(rows)
+
+
+def receipt_page(rng: np.random.Generator, family: str) -> tuple[Image.Image, str]:
+    """A page and its text: items in capitals and their amounts, above a barcode."""
+    font, words = _type(rng, family)
+    page, rows, end = Image.new("L", _SIZE, 255), [], _SIZE[1] - 3 * _MARGIN
+    draw, most = ImageDraw.Draw(page), 10 ** rng.integers(2, 5)
+    for y in np.arange(_MARGIN, end, rng.uniform(1.25, 1.6) * font.size).tolist():
+        item = _filled(map(str.upper, words), font, rng.uniform(300, 700))
+        draw.text((600, y), item, 0, font, "ls")
+        draw.text((1800, y), amount := f"{rng.uniform(0, most):.2f}", 0, font, "rs")
+        rows.append(f"{item} {amount}")
+    for left, right in (700 + 7 * rng.integers(1, 5, 56).cumsum()).reshape(-1, 2).tolist():
+        draw.rectangle((left, end + 100, right, end + 280), 0)
     return _half_skewed(rng, page), "\n".join(rows)

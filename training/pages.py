@@ -25,7 +25,12 @@ CASES = {
     "fax": (204, 98),
 }
 CLOSE_SET_CASES = {"close60": (60, 60), "close75": (75, 75)}
-FIGURES_CASES = {"figures75": (75, 75), "figures150": (150, 150)}
+LAYOUTS = {
+    "figures": layouts.figures_page,
+    "titles": layouts.titles_page,
+    "receipts": layouts.receipt_page,
+}
+LAYOUT_DPIS = (75, 150)
 _BILEVEL = {"bw100", "fax"}
 
 type _Source = tuple[str, Image.Image, float, str]
@@ -69,11 +74,12 @@ def _close_set(count: int) -> Iterator[_Source]:
         yield f"{kind}{n}.eng", page, layouts.DPI, text
 
 
-def _figures(count: int) -> Iterator[_Source]:
+def _laid_out(kind: str, count: int) -> Iterator[_Source]:
+    seed, make = 3 + list(LAYOUTS).index(kind), LAYOUTS[kind]
     for n in range(2 * count):
         family = fonts.HELD_OUT[n % len(fonts.HELD_OUT)]
-        page, text = layouts.figures_page(np.random.default_rng([3, n]), family)
-        yield f"figures{n}.eng", page, layouts.DPI, text
+        page, text = make(np.random.default_rng([seed, n]), family)
+        yield f"{kind}{n}.eng", page, layouts.DPI, text
 
 
 def _real(language: str, folder: Path) -> Iterator[_Source]:
@@ -100,4 +106,6 @@ def write_pages(folder: Path, generated: int, scans: Scans) -> None:
     real = (page for scan in scans for page in _real(*scan))
     _write(folder, CASES, [*_generated(generated), *real])
     _write(folder, CLOSE_SET_CASES, list(_close_set(generated)))
-    _write(folder, FIGURES_CASES, list(_figures(generated)))
+    for kind in LAYOUTS:
+        cases = {f"{kind}{dpi}": (dpi, dpi) for dpi in LAYOUT_DPIS}
+        _write(folder, cases, list(_laid_out(kind, generated)))

@@ -20,6 +20,7 @@ from ocrmypdf_textsr.skew import skew
 _WIDE, _GUTTER = 80, 30
 _SOLID = 0.87  # of a column's height; sideways or vertical writing fills more
 _FILLED = 0.85  # of a column's width, by the usual line of running text
+_FEWEST_LINES, _DIGIT = 10, 3
 _MARGIN = 8
 _CLEARANCE = 3  # pixels; any nearer, a rule would show in the lines that Tesseract cuts out
 _STEEPEST = 4  # degrees
@@ -38,12 +39,16 @@ def _is_solid(phrases: Phrases) -> bool:
     return bool((bottom - top).sum() > _SOLID * (bottom.max() - top.min()))
 
 
+def _covered(phrases: Phrases, rows: float) -> list[slice]:
+    """Where more than that many rows have a phrase."""
+    ends = np.bincount(phrases[:, 2])
+    cover = (np.bincount(phrases[:, 0], minlength=len(ends)) - ends).cumsum()
+    return spans(cover[:, None] > rows, WORD_GAP)
+
+
 def _columns(phrases: Phrases, rows: int) -> Iterator[_Column]:
-    """Where more than half of that many rows have a phrase."""
     left, _, right, _ = phrases.T
-    ends = np.bincount(right)
-    cover = (np.bincount(left, minlength=len(ends)) - ends).cumsum()
-    for x in spans(cover[:, None] > rows / 2, WORD_GAP):
+    for x in _covered(phrases, rows / 2):
         inside = phrases[(right > x.start) & (left < x.stop)]
         usual, most = np.quantile(widths(inside), [0.5, 0.9]).tolist()
         width = max(usual, x.stop - x.start)  # a typewriter's spaces cut its lines into phrases
@@ -81,6 +86,17 @@ def _table(columns: list[_Column], stack: Stack) -> list[_Column]:
     return []
 
 
+def _numbered(columns: list[_Column], stack: Stack, phrases: Phrases) -> list[_Column]:
+    """Line numbers, which unlike bullets differ in width, and the one column of text after them."""
+    sizes = widths(stack.within(phrases))
+    text = next((column for column in columns[1:3] if column.is_wide), None)
+    if not text or len(sizes) < _FEWEST_LINES or np.ptp(np.quantile(sizes, [0.1, 0.9])) < _DIGIT:
+        return []
+    first, end = columns[0], next(x.stop for x in _covered(phrases, 0) if x.stop > text.left)
+    is_own = first.is_short and stack.columns.start <= first.left < stack.columns.stop
+    return [first, text._replace(right=end)] if is_own and columns[-1].left < end else []
+
+
 def _between_rows(image: Image.Image, table: list[_Column], stack: Stack) -> list[Rule]:
     """A rule along the table's skew in each gap that has room, and above and below it."""
     edges = table[0].left, stack.rows.start, table[-1].right, stack.rows.stop
@@ -100,13 +116,14 @@ def _between_rows(image: Image.Image, table: list[_Column], stack: Stack) -> lis
 
 
 def row_rules(image: Image.Image, phrases: Phrases, stacks: list[Stack]) -> Iterator[Rule]:
-    """A table is a stack of short phrases, with at least one more column before it."""
+    """A table is a stack of short phrases, with at least one more column beside it."""
     done = np.zeros(np.array(image.size[::-1]) // CELL + 1, bool)
     for stack in stacks:
         if done[stack.rows, stack.columns].any():
             continue
         top, bottom = stack.rows.start, stack.rows.stop
-        if table := _table(list(_columns(in_rows(phrases, top, bottom), stack.height)), stack):
+        columns = list(_columns(beside := in_rows(phrases, top, bottom), stack.height))
+        if table := _table(columns, stack) or _numbered(columns, stack, beside):
             done[top:bottom, table[0].left : table[-1].right] = True
             rules = _between_rows(image, table, stack)
             if table[0].is_wide and len(table) > 2 and len(rules) < 2:
