@@ -20,10 +20,10 @@ def _squared(image: Image.Image) -> tuple[Image.Image, float | None]:
     return grey.resize(size, Image.Resampling.BOX), dpi
 
 
-def plan(image: Image.Image, *, when: When = "auto") -> Plan:
+def plan(image: Image.Image, *, when: When = "auto", alphabetic: bool = False) -> Plan:
     """What `enlarge` would do to this image, and why."""
     grey, dpi = _squared(image)
-    return make_plan(np.asarray(grey), dpi, when)
+    return make_plan(np.asarray(grey), dpi, when, alphabetic)
 
 
 def enlarge(
@@ -31,18 +31,20 @@ def enlarge(
     *,
     model: ModelName = None,
     when: When = "auto",
+    alphabetic: bool = False,
     keep_look: bool = False,
     threads: int = 1,
 ) -> Image.Image:
     """The image's text, large and black on white; or `image` itself if it needs nothing.
 
+    `alphabetic` promises that it has no script as intricate as Chinese, which gains speed.
     With `keep_look`, colours, rules and pictures stay. The result covers the same area, and has
     `info["dpi"]` if the input had. Raises `ModelError` if the model is missing or malformed.
     """
     loaded = load_model(model, threads)
     grey, dpi = _squared(image)
     pixels = np.asarray(grey)
-    decision = make_plan(pixels, dpi, when)
+    decision = make_plan(pixels, dpi, when, alphabetic)
     if not decision.enlarges:
         return image
     size = capped_size(grey.width * decision.zoom, grey.height * decision.zoom)

@@ -13,7 +13,9 @@ TARGET_HEIGHT = 15.0
 """The x-height in pixels that Tesseract is given."""
 
 _LEAST_ZOOM, _MOST_ZOOM = 1.5, 4.5
-_SMALL_TEXT = 18.0  # a receipt's capitals at 150 dpi measure up to this
+_SMALL_TEXT = 14.0
+_SMALL_CAPITALS = 18.0  # a receipt's, at 150 dpi
+_TALL, _BEST_HEIGHT = 11.0, 8.0  # of an alphabet, for a network
 _FINE_DPI = 190.0
 _SMALL_TEXT_AT_FINE_DPI = 8.0  # anything taller is just small print, well enough resolved
 _LEAST_STRETCH, _MOST_STRETCH = 2.6, 6.0
@@ -41,10 +43,18 @@ class Plan:
     text_height: float | None
     dpi: float | None
     stretch: float = 1.0
+    alphabetic: bool = False
 
     @property
     def enlarges(self) -> bool:
         return self.reason in {Reason.SMALL_TEXT, Reason.STRETCHED, Reason.ASKED}
+
+    @property
+    def shrink(self) -> float:
+        """For a network. Tall text then takes less time, and loses its dot screens and grain."""
+        height = self.text_height or 0
+        is_tall = self.alphabetic and height > _TALL
+        return height / _BEST_HEIGHT if is_tall else self.stretch
 
     @property
     def dpi_correction(self) -> float:
@@ -80,8 +90,8 @@ class Plan:
         return f"{action}: {self.reason}" + (f" ({', '.join(facts)})" if facts else "")
 
 
-def make_plan(grey: Grey, dpi: float | None, when: When = "auto") -> Plan:
-    """Measure a scan and decide what it needs."""
+def make_plan(grey: Grey, dpi: float | None, when: When = "auto", alphabetic: bool = False) -> Plan:
+    """Measure a scan and decide what it needs. Chinese needs more pixels than an alphabet does."""
     if when == "never":
         return Plan(Reason.TURNED_OFF, 1, None, dpi)
     is_fine = bool(dpi and dpi >= _FINE_DPI)  # and then its smallest "type" may be a dot screen
@@ -92,8 +102,9 @@ def make_plan(grey: Grey, dpi: float | None, when: When = "auto") -> Plan:
         if stretch >= _LEAST_STRETCH and height / stretch < _SMALL_TEXT_ONCE_SHRUNK:
             return Plan(Reason.STRETCHED, max(zoom, 1), height, dpi, stretch)
     zoom = min(max(zoom, _LEAST_ZOOM), _MOST_ZOOM)
-    if height and height < (_SMALL_TEXT_AT_FINE_DPI if is_fine else _SMALL_TEXT):
-        return Plan(Reason.SMALL_TEXT, zoom, height, dpi)
+    small = _SMALL_CAPITALS if alphabetic else _SMALL_TEXT
+    if height and height < (_SMALL_TEXT_AT_FINE_DPI if is_fine else small):
+        return Plan(Reason.SMALL_TEXT, zoom, height, dpi, alphabetic=alphabetic)
     if when == "always":
         return Plan(Reason.ASKED, zoom, height, dpi)
     return Plan(Reason.LARGE_TEXT if height else Reason.NO_TEXT, 1, height, dpi)

@@ -18,8 +18,6 @@ from ocrmypdf_textsr.shapes import Shapes
 from ocrmypdf_textsr.tempering import tempered
 from ocrmypdf_textsr.tiles import run_on_marks
 
-# X-heights. Shrunk, taller text takes a network less time, and loses its dot screens and grain.
-_TALL, _BEST_HEIGHT = 11.0, 8.0
 _LEVELS = (0.82, 0.43)  # of the paper's; each sets some shapes apart from their ground
 
 MAX_SIDE = 32_767
@@ -73,9 +71,8 @@ def restore(
     darkest, usual, lightest = np.quantile(grey[::3, ::3], [0.01, 0.5, 0.99])
     if usual < 110 and lightest - usual > 2 * (usual - darkest):  # a negative, or a dark theme
         grey = 255 - grey
-    height, shrink = (plan.text_height or TARGET_HEIGHT) / plan.stretch, plan.stretch
-    if for_ocr and not model.is_gentle and plan.text_height and height > _TALL:
-        height, shrink = _BEST_HEIGHT, plan.text_height / _BEST_HEIGHT
+    shrink = plan.shrink if for_ocr and not model.is_gentle else plan.stretch
+    height = (plan.text_height or TARGET_HEIGHT) / shrink
     if shrink > 1:
         coarse = capped_size(*np.divide(grey.shape[::-1], shrink))
         grey = np.asarray(Image.fromarray(grey).resize(coarse, Image.Resampling.LANCZOS))

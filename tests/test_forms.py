@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from ocrmypdf_textsr import enlarge, plan, restore, tiles
+from ocrmypdf_textsr import enlarge, plan, planning, restore, tiles
 from ocrmypdf_textsr.layout import stacks
 from ocrmypdf_textsr.scoring import errors
 from tests.pages import LINES, TEXT, WIDTH, Page, font, scan, sharp
@@ -109,5 +109,20 @@ def test_text_on_a_dot_screen_is_read(ocr, monkeypatch):
     grey = np.minimum(sharp().resize((2400, 1500)), screen)
     page = Page(288, 180).draw(Image.fromarray(grey).reduce(4))
     error = errors(TEXT, ocr(page).text)["word"].percent
-    monkeypatch.setattr(restore, "_TALL", np.inf)
+    monkeypatch.setattr(planning, "_TALL", np.inf)
     assert error < errors(TEXT, ocr(page).text)["word"].percent / 3
+
+
+def test_chinese_is_not_shrunk(ocr, monkeypatch):
+    type_, page = (
+        ImageFont.truetype("NotoSansCJK-Regular.ttc", 56),
+        Image.new("L", (1920, 1200), 255),
+    )
+    lines = ["请在收到货物后三十天内支付全部款项", "如有疑问请联系港口管理处的值班员"] * 4
+    ImageDraw.Draw(page).text((150, 100), "\n".join(lines), 0, type_, spacing=50)
+    source = Page().draw(scan(150, page=page))
+    result = ocr(source, language=["chi_sim"])
+    assert "enlarging" in result.messages
+    monkeypatch.setattr(planning, "_BEST_HEIGHT", 3)
+    assert ocr(source, language=["eng", "chi_sim"]).text.count("请") >= 6
+    assert ocr(source, language=["chi_sim"]).text == result.text

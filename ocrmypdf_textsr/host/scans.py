@@ -143,11 +143,16 @@ def find_scans(
 
 
 def planned(
-    drawing: Drawing, when: When, info: PageInfo | None = None, degrees: float = 0
+    drawing: Drawing,
+    when: When,
+    info: PageInfo | None = None,
+    degrees: float = 0,
+    *,
+    alphabetic: bool = False,
 ) -> list[tuple[Scan, Plan]]:
     """Each scan, and what it needs."""
     scans, user_unit = find_scans(drawing, degrees, info), float(info.userunit) if info else 1
-    return [(s, make_plan(s.grey, s.dpi / user_unit, when)) for s in scans]
+    return [(s, make_plan(s.grey, s.dpi / user_unit, when, alphabetic)) for s in scans]
 
 
 def to_enlarge(scans: list[tuple[Scan, Plan]]) -> list[tuple[Scan, Plan]]:

@@ -24,7 +24,7 @@ _LOSSY = {Name.DCTDecode, Name.JPXDecode}
 
 def _enlarged(drawing: Drawing, model: Model, when: When) -> Iterator[tuple[bytes, Image.Image]]:
     """Each image's stored bytes, and its enlargement in its own orientation."""
-    for scan, plan in to_enlarge(planned(drawing, when)):
+    for scan, plan in to_enlarge(planned(drawing, when, alphabetic=True)):
         size = capped_size(*np.multiply(scan.grey.shape[::-1], max(1, model.scale / plan.stretch)))
         text = restore(scan.grey, plan, model, size, for_ocr=False)
         to_text = scaling(*np.divide(size, scan.grey.shape[::-1])) @ inverse(scan.to_page)

@@ -46,9 +46,9 @@ def inspect_file(path: Path) -> Iterator[Finding]:
     if path.suffix.lower() != ".pdf":
         with Image.open(path) as image:
             for number, frame in enumerate(ImageSequence.Iterator(image), 1):
-                yield Finding(number, [plan(frame)])
+                yield Finding(number, [plan(frame, alphabetic=True)])
         return
     info = PdfInfo(path, max_workers=1)
     for index, drawing in enumerate(drawings(path, range(len(info)))):
-        plans = [plan for _, plan in planned(drawing, "auto", info[index])]
+        plans = [plan for _, plan in planned(drawing, "auto", info[index], alphabetic=True)]
         yield Finding(index + 1, plans, drawing.has_invisible_text, bool(drawing.text))
