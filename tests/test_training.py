@@ -40,6 +40,7 @@ def test_one_command_makes_a_model_that_the_plugin_runs(tmp_path, ocr, scan75):
 
 def test_training_on_several_threads_ends_under_tesseracts_thread_limit(tmp_path):
     threads = os.environ | {"OMP_NUM_THREADS": "2", "OMP_THREAD_LIMIT": "1"}
+    threads["OMP_WAIT_POLICY"] = "passive"  # other tests keep the cores busy
     shape = ["--change", "steps=1", "--change", "patches=4", "--change", "widths=[32,32,32]"]
     places = ["--runs", tmp_path, "--output", tmp_path]
     done = command("training", "train", "tiny", *shape, *places, env=threads, timeout=120)
