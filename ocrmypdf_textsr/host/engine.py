@@ -42,27 +42,25 @@ def _shift_downward_lines(page: OcrElement) -> None:
 
 
 def _level(
-    input_file: Path, options: OcrOptions, index: int
-) -> tuple[Image.Image, Levelling] | None:
-    """A page's level image and how it was turned; None for a page that we did not enlarge."""
+    input_file: Path, options: OcrOptions, index: int, *, keep_bare: bool = False
+) -> tuple[Image.Image, Levelling, Path] | None:
+    """A page's level image, how it was turned, and the file of it with its guides.
+
+    The image has them too, unless `keep_bare`. None for a page that we did not enlarge.
+    """
     if report.notes(input_file.parent, index).get("action") == "enlarged":
         with or_else(f"page {index + 1} is read as it lies"):
-            crooked = _open(input_file)
+            crooked, path = _open(input_file), input_file
             turn = Levelling(crooked.size, skew(crooked))
             if size_within_limits(options, *turn.level_size) != turn.level_size:
                 turn = Levelling(crooked.size, 0)
-            return turn.level(crooked), turn
+            image = turn.level(crooked)
+            marked = image.copy() if keep_bare else image
+            if guide(marked, options, index) or turn.degrees:
+                path = input_file.with_suffix(".level.png")
+                marked.save(path, dpi=crooked.info["dpi"], compress_level=0)
+            return image, turn, path
     return None
-
-
-def _read_guided(
-    image: Image.Image, turn: Levelling, path: Path, options: OcrOptions, index: int
-) -> tuple[OcrElement, str]:
-    """Draw guides on the level `image` of the file at `path`, and read it."""
-    if guide(image, options, index) or turn.degrees:
-        path = path.with_suffix(".level.png")
-        image.save(path, dpi=image.info["dpi"], compress_level=0)
-    return read_tree(path, options)
 
 
 class LevellingEngine(OrientingEngine):
@@ -76,8 +74,8 @@ class LevellingEngine(OrientingEngine):
     ) -> tuple[OcrElement, str]:
         if not (level := _level(input_file, options, page_number)):
             return read_tree(input_file, options)
-        image, turn = level
-        page, text = _read_guided(image, turn, input_file, options, page_number)
+        _, turn, path = level
+        page, text = read_tree(path, options)
         turn.put_back(page)
         return page, text
 
@@ -88,10 +86,10 @@ class RereadingEngine(LevellingEngine):
         input_file: Path, options: OcrOptions, page_number: int = 0
     ) -> tuple[OcrElement, str]:
         deadline = monotonic() + options.tesseract.timeout
-        if not (level := _level(input_file, options, page_number)):
+        if not (level := _level(input_file, options, page_number, keep_bare=True)):
             return read_tree(input_file, options)
-        image, turn = level
-        page, text = _read_guided(image.copy(), turn, input_file, options, page_number)
+        image, turn, path = level
+        page, text = read_tree(path, options)
         gentle = gentle_view_path(input_file.parent, page_number)
 
         def read(sheet: Image.Image) -> OcrElement:
