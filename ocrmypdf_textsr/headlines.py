@@ -12,7 +12,7 @@ from ocrmypdf_textsr.large_type import REACH, large_lines
 from ocrmypdf_textsr.paper import Grey, spread, to_grey
 from ocrmypdf_textsr.shapes import Labels, Mask, Shapes
 
-_LEAST_STROKE = 0.45  # of the line's, in such a neighbour
+_LEAST_STROKE = 0.45  # of the line's, in a mark that is lifted with it
 _MARK, _GRAIN = 0.35, 0.1  # of the letters' ink
 _SMALL, _FINE = 0.35, 2.5  # of their height, and pixels of stroke: small print in a box
 _MOST_CLUTTER = 0.1  # of their area; a frame, a stamp or a watermark has more
@@ -36,9 +36,8 @@ class Headline(NamedTuple):
         page.paste(ImageChops.darker(beneath, self.image.resize(beneath.size)), box)
 
 
-def _tones(piece: Grey, letters: Mask) -> tuple[int, int] | None:
+def _tones(piece: Grey, letters: Mask, near: Mask) -> tuple[int, int] | None:
     """The ground's and the letters', if both are even and far apart."""
-    near = spread(letters, _FRINGE, np.maximum)
     around, cores = spread(near, _FRINGE, np.maximum) & ~near, spread(letters, 1, np.minimum)
     if not around.any():
         return None
@@ -64,11 +63,11 @@ def _lift(grey: Grey, shapes: Shapes, line: Labels) -> Headline | None:
     left, top, right, bottom = np.clip([*first - reach, *last + reach], 0, None).tolist()
     piece = grey[top:bottom, left:right]
     letters = np.isin(shapes.labels[top:bottom, left:right], line)
-    if not (tones := _tones(piece, letters)):
+    near = spread(letters, _FRINGE, np.maximum)
+    if not (tones := _tones(piece, letters, near)):
         return None
     ground, tone = tones
     ink = np.subtract(piece, ground, dtype=np.float32) / float(tone - ground)
-    near = spread(letters, _FRINGE, np.maximum)
     marks = Shapes.of(ink > _MARK)
     others = marks.pixels & ~near
     strangers = others & _strangers(marks, float(np.median(shapes.strokes[line])))[marks.labels]

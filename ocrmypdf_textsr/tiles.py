@@ -92,7 +92,6 @@ def run_on_marks(model: Model, ink: Ink) -> Grey:
             area = ink[(top - above) * _CELL : (bottom + below) * _CELL]
             area = area[:, (columns.start - left) * _CELL : (columns.stop + beside) * _CELL]
             place = result[top * step : bottom * step, columns.start * step : columns.stop * step]
-            place[:] = run_tiled(model, area)[above * step :, left * step :][
-                : len(place), : place.shape[1]
-            ]
+            enlarged = run_tiled(model, area)[above * step :, left * step :]
+            place[:] = enlarged[: place.shape[0], : place.shape[1]]
     return result
