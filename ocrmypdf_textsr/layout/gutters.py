@@ -8,8 +8,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ocrmypdf_textsr.blocks import spans
-from ocrmypdf_textsr.layout.phrases import CELL, Inked, Phrases, in_rows, widths
+from ocrmypdf_textsr.layout.phrases import CELL, Phrases, in_rows, widths
 from ocrmypdf_textsr.layout.rule import Rule
+from ocrmypdf_textsr.shapes import Mask
 
 _FEWEST_LINES = 3
 _RAGGED = 2  # how far a line may start from its column's edge
@@ -30,7 +31,7 @@ def _need_parting(before: Phrases, after: Phrases) -> bool:
     return bool(less >= _NUMBERS and more >= _TEXT and 1 - in_step.mean() >= _OUT_OF_STEP)
 
 
-def gutter_rules(inked: Inked, phrases: Phrases) -> Iterator[Rule]:
+def gutter_rules(inked: Mask, phrases: Phrases) -> Iterator[Rule]:
     """Upright rules, each just left of lines that start at one edge."""
     done = np.zeros_like(inked)
     edges, counts = np.unique(phrases[:, 0], return_counts=True)

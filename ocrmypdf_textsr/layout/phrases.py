@@ -6,6 +6,7 @@ from PIL import Image
 
 from ocrmypdf_textsr.blocks import marked_blocks
 from ocrmypdf_textsr.paper import pool
+from ocrmypdf_textsr.shapes import Mask
 
 CELL = 3
 """Pixels. Sizes in this package are in cells, of which about five make an x-height."""
@@ -14,16 +15,19 @@ INK = 170
 WORD_GAP = 7
 _SPECK = 3
 
-type Inked = NDArray[np.bool_]
 type Phrases = NDArray[np.intp]
 """A row for each run of words: its left, top, right and bottom."""
 
 
-def inked_cells(image: Image.Image) -> Inked:
+def blank_cells(image: Image.Image) -> Mask:
+    return np.zeros([-(-side // CELL) for side in image.size[::-1]], bool)
+
+
+def inked_cells(image: Image.Image) -> Mask:
     return pool(np.asarray(image), CELL, np.minimum) < INK
 
 
-def find_phrases(inked: Inked) -> Phrases:
+def find_phrases(inked: Mask) -> Phrases:
     """Lines that no blank row parts count as one tall phrase."""
     blocks = marked_blocks(inked, WORD_GAP)
     boxes = [(x.start, y.start, x.stop, y.stop) for y, x in blocks if y.stop - y.start > _SPECK]

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrmypdf_textsr.blocks import marked_blocks, spans
-from ocrmypdf_textsr.layout.phrases import Phrases, in_rows, widths
+from ocrmypdf_textsr.layout.phrases import Phrases, widths
 from ocrmypdf_textsr.paper import spread
+from ocrmypdf_textsr.shapes import Mask
 
 SHORT, _AMOUNT = 30, 62  # widths
 _FLUSH = 0.8  # of the rows, in a column of amounts
@@ -23,10 +24,11 @@ class Stack(NamedTuple):
     rows: slice
     columns: slice
 
-    def within(self, phrases: Phrases) -> Phrases:
-        beside = in_rows(phrases, self.rows.start, self.rows.stop)
-        is_inside = (beside[:, 0] >= self.columns.start) & (beside[:, 2] <= self.columns.stop)
-        return beside.compress(is_inside, axis=0)
+    def holds(self, phrases: Phrases) -> Mask:
+        left, top, right, bottom = phrases.T
+        is_beside = (bottom > self.rows.start) & (top < self.rows.stop)
+        inside: Mask = is_beside & (left >= self.columns.start) & (right <= self.columns.stop)
+        return inside
 
 
 def are_amounts(column: Phrases) -> bool:
@@ -52,6 +54,6 @@ def find_stacks(phrases: Phrases, shape: tuple[int, ...]) -> list[Stack]:
     short, longer = (phrases[widths(phrases) < most] for most in (SHORT, _AMOUNT))
     stacks = [*_stacks(short, shape)]
     for stack in _stacks(longer, shape):
-        if are_amounts(inside := stack.within(longer)) and widths(inside).max() >= SHORT:
+        if are_amounts(inside := longer[stack.holds(longer)]) and widths(inside).max() >= SHORT:
             stacks.append(stack)
     return sorted(stacks, key=lambda stack: -stack.height)

@@ -12,7 +12,15 @@ import numpy as np
 from PIL import Image
 
 from ocrmypdf_textsr.blocks import spans
-from ocrmypdf_textsr.layout.phrases import CELL, INK, WORD_GAP, Phrases, in_rows, widths
+from ocrmypdf_textsr.layout.phrases import (
+    CELL,
+    INK,
+    WORD_GAP,
+    Phrases,
+    blank_cells,
+    in_rows,
+    widths,
+)
 from ocrmypdf_textsr.layout.rule import Rule, thickness
 from ocrmypdf_textsr.layout.stacks import SHORT, Stack, are_amounts
 from ocrmypdf_textsr.skew import skew
@@ -88,7 +96,7 @@ def _table(columns: list[_Column], stack: Stack) -> list[_Column]:
 
 def _numbered(columns: list[_Column], stack: Stack, phrases: Phrases) -> list[_Column]:
     """Line numbers, which unlike bullets differ in width, and the one column of text after them."""
-    sizes = widths(stack.within(phrases))
+    sizes = widths(phrases[stack.holds(phrases)])
     text = next((column for column in columns[1:3] if column.is_wide), None)
     if not text or len(sizes) < _FEWEST_LINES or np.ptp(np.quantile(sizes, [0.1, 0.9])) < _DIGIT:
         return []
@@ -115,9 +123,9 @@ def _between_rows(image: Image.Image, table: list[_Column], stack: Stack) -> lis
     return [Rule((left, middle), (right, middle + fall), thick) for middle in middles]
 
 
-def row_rules(image: Image.Image, phrases: Phrases, stacks: list[Stack]) -> Iterator[Rule]:
+def row_rules(image: Image.Image, phrases: Phrases, stacks: list[Stack]) -> list[Rule]:
     """A table is a stack of short phrases, with at least one more column beside it."""
-    done = np.zeros(np.array(image.size[::-1]) // CELL + 1, bool)
+    done, found = blank_cells(image), []
     for stack in stacks:
         if done[stack.rows, stack.columns].any():
             continue
@@ -128,4 +136,5 @@ def row_rules(image: Image.Image, phrases: Phrases, stacks: list[Stack]) -> Iter
             rules = _between_rows(image, table, stack)
             if table[0].is_wide and len(table) > 2 and len(rules) < 2:
                 rules = _between_rows(image, table[1:], stack)  # that text runs on past the table
-            yield from rules
+            found += rules
+    return found
