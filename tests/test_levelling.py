@@ -74,3 +74,17 @@ def test_a_second_reading_is_level_too(ocr):
     result = ocr(crooked(), textsr_reread=True)
     assert result.error < 5
     result.assert_on_ink(on_crooked_page)
+
+
+def test_a_level_page_that_cannot_be_saved_is_read_as_it_lies(ocr, monkeypatch):
+    save = Image.Image.save
+
+    def fail_if_level(image, path, *arguments, **options):
+        if str(path).endswith(".level.png"):
+            raise OSError("No space left on device")
+        save(image, path, *arguments, **options)
+
+    monkeypatch.setattr(Image.Image, "save", fail_if_level)
+    result = ocr(crooked(4), deskew=True, warns=True)
+    assert "is read as it lies" in result.messages
+    assert "harbour" in result.text
