@@ -6,7 +6,7 @@ from PIL import Image
 from ocrmypdf_textsr.images import as_seen
 from ocrmypdf_textsr.look import with_look_of
 from ocrmypdf_textsr.model import ModelName, load_model
-from ocrmypdf_textsr.planning import Plan, When, make_plan
+from ocrmypdf_textsr.planning import Plan, Policy, When
 from ocrmypdf_textsr.restore import capped_size, restore
 
 
@@ -23,7 +23,7 @@ def _squared(image: Image.Image) -> tuple[Image.Image, float | None]:
 def plan(image: Image.Image, *, when: When = "auto", alphabetic: bool = False) -> Plan:
     """What `enlarge` would do to this image, and why."""
     grey, dpi = _squared(image)
-    return make_plan(np.asarray(grey), dpi, when, alphabetic)
+    return Policy(when, alphabetic).plan(np.asarray(grey), dpi)
 
 
 def enlarge(
@@ -44,7 +44,7 @@ def enlarge(
     loaded = load_model(model, threads)
     grey, dpi = _squared(image)
     pixels = np.asarray(grey)
-    decision = make_plan(pixels, dpi, when, alphabetic)
+    decision = Policy(when, alphabetic).plan(pixels, dpi)
     if not decision.enlarges:
         return image
     size = capped_size(grey.width * decision.zoom, grey.height * decision.zoom)

@@ -1,8 +1,10 @@
 """Decide what a scan needs from its measured text height and its true resolution."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self
 
 from ocrmypdf_textsr.measure import softness, text_height
 from ocrmypdf_textsr.paper import Grey
@@ -21,6 +23,8 @@ _SMALL_TEXT_AT_FINE_DPI = 8.0  # anything taller is just small print, well enoug
 _LEAST_STRETCH, _MOST_STRETCH = 2.6, 6.0
 _SMALL_TEXT_ONCE_SHRUNK = 7.5
 _X_HEIGHT_POINTS, _USUAL_X_HEIGHT_POINTS = (2.5, 12.0), 5.0
+# In the names of Tesseract's language and script files.
+_INTRICATE = re.compile("chi_|jpn|japanese|kor|han|tha|lao|khm|mya|bod|dzo|tibetan", re.IGNORECASE)
 
 
 class Reason(StrEnum):
@@ -90,21 +94,33 @@ class Plan:
         return f"{action}: {self.reason}" + (f" ({', '.join(facts)})" if facts else "")
 
 
-def make_plan(grey: Grey, dpi: float | None, when: When = "auto", alphabetic: bool = False) -> Plan:
-    """Measure a scan and decide what it needs. Chinese needs more pixels than an alphabet does."""
-    if when == "never":
-        return Plan(Reason.TURNED_OFF, 1, None, dpi)
-    is_fine = bool(dpi and dpi >= _FINE_DPI)  # and then its smallest "type" may be a dot screen
-    height = text_height(grey, heed_small_print=not is_fine)
-    zoom = TARGET_HEIGHT / (height or _SMALL_TEXT)
-    if height and height > _SMALL_TEXT_AT_FINE_DPI:
-        stretch = min(softness(grey), _MOST_STRETCH)
-        if stretch >= _LEAST_STRETCH and height / stretch < _SMALL_TEXT_ONCE_SHRUNK:
-            return Plan(Reason.STRETCHED, max(zoom, 1), height, dpi, stretch)
-    zoom = min(max(zoom, _LEAST_ZOOM), _MOST_ZOOM)
-    small = _SMALL_CAPITALS if alphabetic else _SMALL_TEXT
-    if height and height < (_SMALL_TEXT_AT_FINE_DPI if is_fine else small):
-        return Plan(Reason.SMALL_TEXT, zoom, height, dpi, alphabetic=alphabetic)
-    if when == "always":
-        return Plan(Reason.ASKED, zoom, height, dpi)
-    return Plan(Reason.LARGE_TEXT if height else Reason.NO_TEXT, 1, height, dpi)
+@dataclass(frozen=True)
+class Policy:
+    """Which scans to enlarge. Chinese needs more pixels than an alphabet does."""
+
+    when: When = "auto"
+    alphabetic: bool = False
+
+    @classmethod
+    def for_languages(cls, languages: Iterable[str], when: When = "auto") -> Self:
+        """As Tesseract names them."""
+        return cls(when, not any(map(_INTRICATE.search, languages)))
+
+    def plan(self, grey: Grey, dpi: float | None) -> Plan:
+        """Measure a scan and decide what it needs."""
+        if self.when == "never":
+            return Plan(Reason.TURNED_OFF, 1, None, dpi)
+        is_fine = bool(dpi and dpi >= _FINE_DPI)  # and then its smallest "type" may be a dot screen
+        height = text_height(grey, heed_small_print=not is_fine)
+        zoom = TARGET_HEIGHT / (height or _SMALL_TEXT)
+        if height and height > _SMALL_TEXT_AT_FINE_DPI:
+            stretch = min(softness(grey), _MOST_STRETCH)
+            if stretch >= _LEAST_STRETCH and height / stretch < _SMALL_TEXT_ONCE_SHRUNK:
+                return Plan(Reason.STRETCHED, max(zoom, 1), height, dpi, stretch)
+        zoom = min(max(zoom, _LEAST_ZOOM), _MOST_ZOOM)
+        small = _SMALL_CAPITALS if self.alphabetic else _SMALL_TEXT
+        if height and height < (_SMALL_TEXT_AT_FINE_DPI if is_fine else small):
+            return Plan(Reason.SMALL_TEXT, zoom, height, dpi, alphabetic=self.alphabetic)
+        if self.when == "always":
+            return Plan(Reason.ASKED, zoom, height, dpi)
+        return Plan(Reason.LARGE_TEXT if height else Reason.NO_TEXT, 1, height, dpi)

@@ -36,6 +36,12 @@ def test_inspect_surveys_a_tree_and_goes_on_past_a_broken_file(tmp_path):
     assert "\x1b" not in plain.output
 
 
+def test_inspect_heeds_the_language(tmp_path):
+    source = Page().draw(scan(150, page=sharp(16))).save(tmp_path / "large.pdf")
+    assert "1 of 1" in textsr("inspect", source, "-l", "eng+deu").stdout
+    assert "0 of 1" in textsr("inspect", source, "-l", "eng+jpn").stdout
+
+
 def test_compare_shows_the_gain_and_keeps_text_as_text(tmp_path):
     page = sharp().copy()
     ImageDraw.Draw(page).text((150, 1090), "<script> and <em> stay", 0, font(10))

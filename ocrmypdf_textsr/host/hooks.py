@@ -27,6 +27,7 @@ from ocrmypdf_textsr.host.page import PageFilter
 from ocrmypdf_textsr.host.settings import Settings, add_arguments
 from ocrmypdf_textsr.host.visible import enlarge_visible
 from ocrmypdf_textsr.model import Model, ModelError, find_model, load_model
+from ocrmypdf_textsr.planning import Policy
 from ocrmypdf_textsr.resampling import Interpolation
 
 _THREADS, _MODEL = "threads_for_textsr", "model_for_textsr"
@@ -39,6 +40,10 @@ def _does_ocr(options: OcrOptions) -> bool:
 
 def _model(options: OcrOptions) -> Model:
     return load_model(options.extra_attrs[_MODEL], options.extra_attrs.get(_THREADS, 1))
+
+
+def _policy(options: OcrOptions) -> Policy:
+    return Policy.for_languages(options.languages, Settings.of(options).when)
 
 
 def _filter_draws_guides(page: PageContext) -> bool:
@@ -98,8 +103,9 @@ def rasterize_pdf_page(
             return turned(unturned, rotation) if unturned else None
     if raster_device == "jpeggray" and options and _does_ocr(options):
         with or_else(f"page {pageno} gets ordinary orientation detection"):
-            when = Settings.of(options).when
-            if write_preview(input_file, pageno - 1, output_file, _model(options), when):
+            if write_preview(
+                input_file, pageno - 1, output_file, _model(options), _policy(options)
+            ):
                 return output_file
     return None
 
@@ -117,7 +123,7 @@ def filter_ocr_image(
     retouched = raster is not image or bool(options.unpaper_args)
     with or_else(f"page {page.pageno + 1} gets ordinary OCR") as causes:
         models = [_model(options), *[Interpolation()] * settings.reread]
-        plans, views = PageFilter(page, models, settings.when)(raster, retouched)
+        plans, views = PageFilter(page, models, _policy(options))(raster, retouched)
         if views and _filter_draws_guides(page):
             guide(views[0], options, page.pageno)
         scans = [plan.record() for plan in plans]
@@ -147,13 +153,14 @@ def get_ocr_engine(options: OcrOptions | None) -> Generator[None, OcrEngine, Ocr
 @hookimpl(wrapper=True)
 def optimize_pdf(input_pdf: Path, context: PdfContext) -> Generator[None, object, object]:
     """The last stop at which the file may change, and the first with every page in place."""
-    settings, indices = Settings.of(context.options), range(len(context.pdfinfo))
+    options, indices = context.options, range(len(context.pdfinfo))
+    settings = Settings.of(options)
     if settings.visible:
         with or_else("the visible pages stay as they were"):
             actions = (report.notes(context.work_folder, n).get("action") for n in indices)
             pages = [n for n, action in enumerate(actions) if action == "enlarged"]
             result = context.get_path("textsr_visible.pdf")
-            enlarge_visible(input_pdf, result, pages, _model(context.options), settings.when)
+            enlarge_visible(input_pdf, result, pages, _model(options), _policy(options))
             result.replace(input_pdf)
     if settings.report is not None:
         report.write(Path(settings.report), context, settings.model)

@@ -19,7 +19,7 @@ from ocrmypdf_textsr.host.reading import read_lines
 from ocrmypdf_textsr.host.scans import planned, to_enlarge
 from ocrmypdf_textsr.model import Model
 from ocrmypdf_textsr.paper import pool, spread
-from ocrmypdf_textsr.planning import When
+from ocrmypdf_textsr.planning import Policy
 from ocrmypdf_textsr.restore import capped_size
 
 _OURS = b"textsr"
@@ -30,10 +30,10 @@ _LEAST_LETTERS, _LEAST_RATIO = 20, 3
 _CONFIRMED = 15.0  # just above OCRmyPDF's default `--rotate-pages-threshold`
 
 
-def write_preview(pdf: Path, index: int, target: Path, model: Model, when: When) -> bool:
+def write_preview(pdf: Path, index: int, target: Path, model: Model, policy: Policy) -> bool:
     """Save the page large enough for orientation detection, if its text is small."""
     with open_drawing(pdf, index) as drawing:
-        if not (small := to_enlarge(planned(drawing, when))):
+        if not (small := to_enlarge(planned(drawing, policy))):
             return False
         dpi = _LARGER * max(scan.dpi * plan.zoom for scan, plan in small)
         size = capped_size(*np.multiply(drawing.size, dpi / 72))

@@ -1,6 +1,5 @@
 """One page's way from OCRmyPDF's raster to the image that Tesseract reads."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,12 +12,10 @@ from ocrmypdf_textsr.host.drawing import Drawing, open_drawing
 from ocrmypdf_textsr.host.geometry import scaling
 from ocrmypdf_textsr.host.scans import Scan, planned, to_enlarge
 from ocrmypdf_textsr.model import Model, log
-from ocrmypdf_textsr.planning import Plan, When
+from ocrmypdf_textsr.planning import Plan, Policy
 from ocrmypdf_textsr.restore import MAX_PIXELS, MAX_SIDE, capped_size, restore
 
 _SHARP_DPI = 300
-# In the names of Tesseract's language and script files.
-_INTRICATE = re.compile("chi_|jpn|japanese|kor|han|tha|lao|khm|mya|bod|dzo|tibetan", re.IGNORECASE)
 
 
 def size_within_limits(options: OcrOptions, width: float, height: float) -> tuple[int, int]:
@@ -40,11 +37,7 @@ def _tagged(image: Image.Image, dpi: float, plan: Plan) -> Image.Image:
 class PageFilter:
     page: PageContext
     models: list[Model]
-    when: When
-
-    def _planned(self, drawing: Drawing, degrees: float = 0) -> list[tuple[Scan, Plan]]:
-        alphabetic = not any(map(_INTRICATE.search, self.page.options.languages))
-        return planned(drawing, self.when, self.page.pageinfo, degrees, alphabetic=alphabetic)
+    policy: Policy
 
     def _frame(self, drawing: Drawing, raster: Image.Image, dpi: float) -> Frame | None:
         """How OCRmyPDF turned the page to make `raster`, if that can be told."""
@@ -87,7 +80,7 @@ class PageFilter:
         if frame is None:
             return self._from_raster(raster, *scans[-1]) if scans[-1][1].enlarges else []
         if round(frame.degrees / 90) % 4:
-            small = to_enlarge(self._planned(drawing, frame.degrees)) or small
+            small = to_enlarge(planned(drawing, self.policy, info, frame.degrees)) or small
 
         dpi = max(scan.dpi * plan.zoom for scan, plan in small)
         if len(small) < len(scans) or info.has_vector or (page.options.force_ocr and drawing.text):
@@ -106,7 +99,7 @@ class PageFilter:
         There are no images if the page needs nothing. The pixels of `raster` then stay unread.
         """
         with open_drawing(self.page.origin, self.page.pageno) as drawing:
-            scans = self._planned(drawing)
+            scans = planned(drawing, self.policy, self.page.pageinfo)
             plans = [plan for _, plan in scans]
             log.info("textsr: %s", "; ".join(map(str, plans)) or "no scan on this page")
             return plans, self._views(drawing, scans, raster, retouched)

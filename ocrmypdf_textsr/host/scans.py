@@ -25,7 +25,7 @@ from ocrmypdf_textsr.host.geometry import (
     turn,
 )
 from ocrmypdf_textsr.paper import Grey, spread
-from ocrmypdf_textsr.planning import Plan, When, make_plan
+from ocrmypdf_textsr.planning import Plan, Policy
 
 _SAME_PITCH = 0.04
 _LEAST_SHARE = 0.02  # of the page; smaller images are logos and icons
@@ -143,16 +143,11 @@ def find_scans(
 
 
 def planned(
-    drawing: Drawing,
-    when: When,
-    info: PageInfo | None = None,
-    degrees: float = 0,
-    *,
-    alphabetic: bool = False,
+    drawing: Drawing, policy: Policy, info: PageInfo | None = None, degrees: float = 0
 ) -> list[tuple[Scan, Plan]]:
     """Each scan, and what it needs."""
     scans, user_unit = find_scans(drawing, degrees, info), float(info.userunit) if info else 1
-    return [(s, make_plan(s.grey, s.dpi / user_unit, when, alphabetic)) for s in scans]
+    return [(scan, policy.plan(scan.grey, scan.dpi / user_unit)) for scan in scans]
 
 
 def to_enlarge(scans: list[tuple[Scan, Plan]]) -> list[tuple[Scan, Plan]]:

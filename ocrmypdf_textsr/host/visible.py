@@ -16,15 +16,17 @@ from ocrmypdf_textsr.host.geometry import inverse, pitch, scaling
 from ocrmypdf_textsr.host.scans import planned, to_enlarge
 from ocrmypdf_textsr.look import with_look_of
 from ocrmypdf_textsr.model import Model
-from ocrmypdf_textsr.planning import When
+from ocrmypdf_textsr.planning import Policy
 from ocrmypdf_textsr.restore import capped_size, restore
 
 _LOSSY = {Name.DCTDecode, Name.JPXDecode}
 
 
-def _enlarged(drawing: Drawing, model: Model, when: When) -> Iterator[tuple[bytes, Image.Image]]:
+def _enlarged(
+    drawing: Drawing, model: Model, policy: Policy
+) -> Iterator[tuple[bytes, Image.Image]]:
     """Each image's stored bytes, and its enlargement in its own orientation."""
-    for scan, plan in to_enlarge(planned(drawing, when, alphabetic=True)):
+    for scan, plan in to_enlarge(planned(drawing, policy)):
         size = capped_size(*np.multiply(scan.grey.shape[::-1], max(1, model.scale / plan.stretch)))
         text = restore(scan.grey, plan, model, size, for_ocr=False)
         to_text = scaling(*np.divide(size, scan.grey.shape[::-1])) @ inverse(scan.to_page)
@@ -59,7 +61,9 @@ def _store(stream: pikepdf.Stream, image: Image.Image) -> None:
         del stream.Decode
 
 
-def enlarge_visible(source: Path, target: Path, pages: list[int], model: Model, when: When) -> None:
+def enlarge_visible(
+    source: Path, target: Path, pages: list[int], model: Model, policy: Policy
+) -> None:
     """Masks, text, annotations and the page's structure stay as they are."""
     named = target.with_suffix(".named.pdf")
     with pikepdf.open(source) as pdf:
@@ -76,7 +80,7 @@ def enlarge_visible(source: Path, target: Path, pages: list[int], model: Model, 
                     item
                 )
         for drawing in drawings(named, pages):
-            for stored, image in _enlarged(drawing, model, when):
+            for stored, image in _enlarged(drawing, model, policy):
                 for stream in by_content.pop(hashlib.sha256(stored).digest(), []):
                     _store(stream, image)
         pdf.save(target)

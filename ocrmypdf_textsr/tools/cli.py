@@ -18,6 +18,7 @@ from PIL import Image
 from tqdm import tqdm
 
 from ocrmypdf_textsr import ModelError, enlarge
+from ocrmypdf_textsr.planning import Policy
 from ocrmypdf_textsr.tools.files import (
     UsageError,
     cause_of,
@@ -55,6 +56,9 @@ def _plain_errors() -> Iterator[None]:
 @app.command()
 def inspect(
     paths: Annotated[list[Path], typer.Argument(exists=True, help="PDFs, images or folders.")],
+    language: Annotated[
+        str, typer.Option("--language", "-l", help="As OCRmyPDF will be told, such as chi_sim+eng.")
+    ] = "eng",
     as_json: Json = False,
 ) -> None:
     """Say which pages would be enlarged, and why. Runs no OCR."""
@@ -73,7 +77,7 @@ def inspect(
     files = [file for path in paths for file in (search(path) if path.is_dir() else [path])]
     for file in tqdm(files, unit=" files", delay=1, disable=None, leave=False):
         try:
-            for finding in inspect_file(file):
+            for finding in inspect_file(file, Policy.for_languages(language.split("+"))):
                 record = {"file": str(file)} | finding.record()
                 tqdm.write(json.dumps(record) if as_json else shown(f"{file}, {finding}"))
                 pages, enlarged = pages + 1, enlarged + finding.enlarges

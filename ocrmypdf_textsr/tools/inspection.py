@@ -10,7 +10,7 @@ from PIL import Image, ImageSequence
 from ocrmypdf_textsr.api import plan
 from ocrmypdf_textsr.host.drawing import drawings
 from ocrmypdf_textsr.host.scans import planned
-from ocrmypdf_textsr.planning import Plan
+from ocrmypdf_textsr.planning import Plan, Policy
 
 
 @dataclass(frozen=True)
@@ -41,14 +41,14 @@ class Finding:
         return f"page {self.page}: {'; '.join(facts)}"
 
 
-def inspect_file(path: Path) -> Iterator[Finding]:
+def inspect_file(path: Path, policy: Policy) -> Iterator[Finding]:
     """Each page of a PDF, or each frame of an image."""
     if path.suffix.lower() != ".pdf":
         with Image.open(path) as image:
             for number, frame in enumerate(ImageSequence.Iterator(image), 1):
-                yield Finding(number, [plan(frame, alphabetic=True)])
+                yield Finding(number, [plan(frame, alphabetic=policy.alphabetic)])
         return
     info = PdfInfo(path, max_workers=1)
     for index, drawing in enumerate(drawings(path, range(len(info)))):
-        plans = [plan for _, plan in planned(drawing, "auto", info[index], alphabetic=True)]
+        plans = [plan for _, plan in planned(drawing, policy, info[index])]
         yield Finding(index + 1, plans, drawing.has_invisible_text, bool(drawing.text))
