@@ -11,7 +11,7 @@ from PIL import Image
 from ocrmypdf_textsr.bands import bands
 from ocrmypdf_textsr.paper import Grey, spread
 
-_INK, SEAM = 185, 210  # grey levels on either side of the threshold that Tesseract picks
+DARK, SEAM = 185, 210  # grey levels on either side of the threshold that Tesseract picks
 _STRIP = 3  # x-heights; narrow enough to follow a skewed line
 _REACH = 1.1  # x-heights, from between two lines to well inside each
 _FULLEST_GAP = 0.4  # of the ink in the lines beside it
@@ -43,10 +43,10 @@ def _followed(inked: NDArray[np.bool_]) -> NDArray[np.bool_]:
 def _joints(grey: Grey, gaps: NDArray[np.bool_], strip: int, reach: int) -> NDArray[np.intp]:
     """The rows and columns at which a stroke crosses a gap from one line into the next."""
     darkest = np.minimum.reduceat(grey[reach:-reach], range(0, len(grey.T), strip), axis=1)
-    tops, strips = np.nonzero(gaps & (darkest < _INK))
+    tops, strips = np.nonzero(gaps & (darkest < DARK))
     rows = tops[:, None] + reach
     columns = (strips[:, None] * strip + np.arange(-reach, strip + reach)).clip(0, len(grey.T) - 1)
-    inked = grey[rows + np.arange(-reach, reach + 1)[:, None, None], columns] < _INK
+    inked = grey[rows + np.arange(-reach, reach + 1)[:, None, None], columns] < DARK
     joined = _followed(inked[: reach + 1]) & _followed(inked[: reach - 1 : -1])
     windows, across = joined[:, reach:-reach].nonzero()
     return np.array([rows[windows, 0], columns[windows, across + reach]])

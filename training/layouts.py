@@ -44,6 +44,18 @@ def close_set_page(rng: np.random.Generator, family: str, table: bool) -> tuple[
     return _half_skewed(rng, page), "\n".join(rows)
 
 
+def crooked_page(rng: np.random.Generator, family: str) -> tuple[Image.Image, str]:
+    """A page and its text: prose, skewed clockwise by 1 to 4 degrees."""
+    font, words = _type(rng, family)
+    page, rows = Image.new("L", _SIZE, 255), []
+    for top in np.arange(
+        _MARGIN, _SIZE[1] - 2 * _MARGIN, rng.uniform(1.15, 1.6) * font.size
+    ).tolist():
+        rows.append(_filled(words, font, _SIZE[0] - 2 * _MARGIN))
+        ImageDraw.Draw(page).text((_MARGIN, top), rows[-1], 0, font)
+    return page.rotate(-rng.uniform(1, 4), Image.Resampling.BICUBIC, fillcolor=255), "\n".join(rows)
+
+
 def figures_page(rng: np.random.Generator, family: str) -> tuple[Image.Image, str]:
     """A page and its text: labels and two to six columns of numbers, ruled on half of the pages."""
     font, words = _type(rng, family)

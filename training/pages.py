@@ -29,6 +29,7 @@ LAYOUTS = {
     "figures": layouts.figures_page,
     "titles": layouts.titles_page,
     "receipts": layouts.receipt_page,
+    "crooked": layouts.crooked_page,
 }
 LAYOUT_DPIS = (75, 150)
 _BILEVEL = {"bw100", "fax"}

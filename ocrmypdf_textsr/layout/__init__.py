@@ -6,6 +6,7 @@ from ocrmypdf_textsr.layout.ballast import add_ballast
 from ocrmypdf_textsr.layout.digits import split_digits
 from ocrmypdf_textsr.layout.gutters import gutter_rules
 from ocrmypdf_textsr.layout.phrases import find_phrases, inked_cells
+from ocrmypdf_textsr.layout.slopes import cut_falling_lines
 from ocrmypdf_textsr.layout.stacks import find_stacks
 from ocrmypdf_textsr.layout.tables import row_rules
 
@@ -19,4 +20,4 @@ def draw_guides(image: Image.Image) -> int:
     if rows := sum(rule.draw(image) for rule in row_rules(image, phrases, stacks)):
         inked = inked_cells(image)  # a gutter ends at a table
     count += rows + sum(rule.draw(image) for rule in gutter_rules(inked, phrases))
-    return count + add_ballast(image, phrases)
+    return count + cut_falling_lines(image) + add_ballast(image, phrases)

@@ -1,0 +1,67 @@
+"""Cut lines that fall to the right into pieces, where only Tesseract's layout analysis will notice.
+
+It chains neighbouring letters, and takes a chain for text if its top and bottom are level. A long
+line on a page skewed clockwise fails that test, and is dropped; a rising line it breaks up itself.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from ocrmypdf_textsr.parting import DARK, SEAM
+from ocrmypdf_textsr.shapes import Shapes
+from ocrmypdf_textsr.skew import skew
+
+_LEAST_DEGREES, _STEP = 0.7, 0.4
+_FALL, _HARMLESS = 16, 24  # pixels: along one piece, and along a whole line
+_HEIGHTS, _REACH = (11, 60), 36  # pixels: of a letter, and to the next
+# Of their heights. One letter keeps its upper part and the next its lower, which are no neighbours.
+_SEAMS = (0.58, 0.4)
+_PREFER_SMALL, _PREFER_NEAR = 0.3, 0.05
+
+type Boxes = NDArray[np.intp]
+
+
+def _chains(shapes: Shapes) -> Iterator[Boxes]:
+    """Letters that follow one another, from left to right."""
+    is_letter = (shapes.heights >= _HEIGHTS[0]) & (shapes.heights <= _HEIGHTS[1])
+    letters = np.flatnonzero(is_letter)
+    _, top, right, bottom = shapes.boxes[letters].T
+    columns = (right[:, None] + np.arange(_REACH)).clip(max=shapes.labels.shape[1] - 1)
+    seen = shapes.labels[(top + bottom)[:, None] // 2, columns]
+    is_next = is_letter[seen] & (shapes.boxes[seen, 2] > right[:, None])
+    nearest = seen[np.arange(len(seen)), is_next.argmax(axis=1)]
+    links = dict(np.column_stack([letters, nearest])[is_next.any(axis=1)].tolist())
+    for first in sorted(links.keys() - links.values()):
+        chain = [first]
+        while following := links.pop(chain[-1], None):
+            chain.append(following)
+        yield shapes.boxes[chain]
+
+
+def _pairs(chain: Boxes, slope: float) -> Iterator[Boxes]:
+    """Two small letters of one height, near each place where the chain should end."""
+    left, top, right, bottom = chain.T
+    fall = (right[-1] - left[0]) * slope
+    cuts = int(fall / _FALL) if fall > _HARMLESS else 0
+    sizes = bottom - top + right - left
+    costs = abs(np.diff(top)) + abs(np.diff(bottom)) + _PREFER_SMALL * (sizes[1:] + sizes[:-1]) / 2
+    for x in np.linspace(left[0], right[-1], cuts + 2)[1:-1]:
+        at = np.argmin(costs + _PREFER_NEAR * abs(left[1:] - x))
+        yield chain[at : at + 2]
+
+
+def cut_falling_lines(image: Image.Image) -> int:
+    """Draw a light seam across pairs of letters, and count the pairs."""
+    if (degrees := skew(image, _STEP)) < _LEAST_DEGREES:
+        return 0
+    slope, chains = np.tan(np.radians(degrees)), _chains(Shapes.of(np.asarray(image) < DARK))
+    pairs = [pair.tolist() for chain in chains for pair in _pairs(chain, slope)]
+    for pair in pairs:
+        for (left, top, right, bottom), share in zip(pair, _SEAMS, strict=True):
+            y = int(top + share * (bottom - top))
+            box = left, y, right, y + 1
+            image.paste(Image.fromarray(np.asarray(image.crop(box)).clip(SEAM)), box)
+    return len(pairs)

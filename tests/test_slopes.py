@@ -1,0 +1,53 @@
+"""Pages skewed clockwise, read without `--deskew`."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from ocrmypdf_textsr import layout
+from ocrmypdf_textsr.layout.slopes import cut_falling_lines
+from ocrmypdf_textsr.scoring import errors
+from tests.pages import LINES, Page, scan
+from tests.test_layout import scattered, written
+
+ROWS = [f"{LINES[n % 8]} {LINES[(n + 3) % 8][:24]}" for n in range(12)]
+
+
+def prose(degrees):
+    page = written([(20, 40 + 13 * n, row) for n, row in enumerate(ROWS)])
+    return page.rotate(degrees, Image.BICUBIC, fillcolor=255)
+
+
+def cut(page):
+    """At Tesseract's size of text, before and after."""
+    before = page.resize((page.width * 2 // 5, page.height * 2 // 5), Image.BOX)
+    cut_falling_lines(after := before.copy())
+    return np.asarray(before), np.asarray(after)
+
+
+def test_falling_lines_are_not_dropped(ocr, monkeypatch):
+    page, truth = Page(360, 288).draw(scan(100, page=prose(-3))), "\n".join(ROWS)
+    assert errors(truth, ocr(page).text)["word"].percent < 5
+    monkeypatch.setattr(layout, "cut_falling_lines", lambda _: 0)
+    assert errors(truth, ocr(page).text)["word"].percent > 30
+
+
+@pytest.mark.parametrize("degrees", [3, 0, -0.8])
+def test_lines_that_rise_or_hardly_fall_stay_whole(degrees):
+    assert np.array_equal(*cut(prose(degrees)))
+
+
+@pytest.mark.parametrize("degrees", [-2, -5, -9])
+def test_seams_take_little_ink_and_add_none(degrees):
+    before, after = cut(prose(degrees))
+    assert (after >= before).all()
+    assert 0 < (after > before).sum() < 0.02 * (before < 255).sum()
+
+
+def test_any_crooked_marks_can_be_cut():
+    pairs = 0
+    for grey in map(scattered, range(100)):
+        before = Image.fromarray(grey).rotate(-7, fillcolor=255)
+        pairs += cut_falling_lines(after := before.copy())
+        assert (np.asarray(after) >= np.asarray(before)).all()
+    assert pairs
