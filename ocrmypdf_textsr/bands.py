@@ -32,8 +32,8 @@ class Band:
         return image.resize((self.size[0], self.bottom - self.top), kernel, box)
 
 
-def bands(size: tuple[int, int]) -> Iterator[Band]:
-    return (Band(size, top, min(top + _ROWS, size[1])) for top in range(0, size[1], _ROWS))
+def bands(size: tuple[int, int], rows: int = _ROWS) -> Iterator[Band]:
+    return (Band(size, top, min(top + rows, size[1])) for top in range(0, size[1], rows))
 
 
 def in_bands(size: tuple[int, int], draw: Callable[[Band], Image.Image]) -> Image.Image:

@@ -86,6 +86,13 @@ def test_a_grid_of_lone_digits_is_read(ocr, monkeypatch):
     assert errors(truth, ocr(page).text)["number"].percent > 50
 
 
+def test_a_digit_in_two_stacks_counts_only_in_the_first():
+    image = written([(30, 20 + 16 * n, "8") for n in range(9)]).resize((1200, 960), Image.BOX)
+    phrases = layout.find_phrases(inked := layout.inked_cells(image))
+    [stack] = layout.find_stacks(phrases, inked.shape)
+    assert layout.split_digits(image, phrases, [stack, stack]) == 3
+
+
 def test_line_numbers_are_read_with_their_lines(ocr, monkeypatch):
     rows = [(str(n + 1), LINES[n % 8]) for n in range(16)]
     cells = [(x, 20 + 16 * n, row[k]) for n, row in enumerate(rows) for k, x in enumerate((30, 70))]

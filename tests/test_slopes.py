@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from ocrmypdf_textsr import layout
-from ocrmypdf_textsr.layout.slopes import cut_falling_lines
+from ocrmypdf_textsr.layout import slopes
 from ocrmypdf_textsr.scoring import errors
 from tests.pages import LINES, Page, scan
 from tests.test_layout import scattered, written
@@ -21,7 +21,7 @@ def prose(degrees):
 def cut(page):
     """At Tesseract's size of text, before and after."""
     before = page.resize((page.width * 2 // 5, page.height * 2 // 5), Image.BOX)
-    cut_falling_lines(after := before.copy())
+    slopes.cut_falling_lines(after := before.copy())
     return np.asarray(before), np.asarray(after)
 
 
@@ -44,10 +44,17 @@ def test_seams_take_little_ink_and_add_none(degrees):
     assert 0 < (after > before).sum() < 0.02 * (before < 255).sum()
 
 
+def test_a_poster_is_cut_in_bands_at_the_same_places(monkeypatch):
+    before, whole = cut(prose(-3))
+    monkeypatch.setattr(slopes, "_AT_ONCE", before.size // 3)
+    _, banded = cut(prose(-3))
+    assert (banded != whole).sum() < (before != whole).sum() / 2
+
+
 def test_any_crooked_marks_can_be_cut():
     pairs = 0
     for grey in map(scattered, range(100)):
         before = Image.fromarray(grey).rotate(-7, fillcolor=255)
-        pairs += cut_falling_lines(after := before.copy())
+        pairs += slopes.cut_falling_lines(after := before.copy())
         assert (np.asarray(after) >= np.asarray(before)).all()
     assert pairs

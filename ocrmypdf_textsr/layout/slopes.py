@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from ocrmypdf_textsr.bands import bands
 from ocrmypdf_textsr.parting import DARK, SEAM
 from ocrmypdf_textsr.shapes import Shapes
 from ocrmypdf_textsr.skew import skew
@@ -20,6 +21,7 @@ _HEIGHTS, _REACH = (11, 60), 36  # pixels: of a letter, and to the next
 # Of their heights. One letter keeps its upper part and the next its lower, which are no neighbours.
 _SEAMS = (0.58, 0.4)
 _PREFER_SMALL, _PREFER_NEAR = 0.3, 0.05
+_AT_ONCE = 16_000_000  # pixels; only a poster has more
 
 type Boxes = NDArray[np.intp]
 
@@ -57,8 +59,13 @@ def cut_falling_lines(image: Image.Image) -> int:
     """Draw a light seam across pairs of letters, and count the pairs."""
     if (degrees := skew(image, _STEP)) < _LEAST_DEGREES:
         return 0
-    slope, chains = np.tan(np.radians(degrees)), _chains(Shapes.of(np.asarray(image) < DARK))
-    pairs = [pair.tolist() for chain in chains for pair in _pairs(chain, slope)]
+    slope = np.tan(np.radians(degrees))
+    pairs = [
+        np.add(pair, (0, band.top) * 2).tolist()
+        for band in bands(image.size, _AT_ONCE // image.width)
+        for chain in _chains(Shapes.of(np.asarray(image.crop(band.box)) < DARK))
+        for pair in _pairs(chain, slope)
+    ]
     for pair in pairs:
         for (left, top, right, bottom), share in zip(pair, _SEAMS, strict=True):
             y = int(top + share * (bottom - top))
