@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pikepdf
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -70,6 +70,7 @@ def test_rotate_pages_adds_to_a_pages_own_rotation(ocr, rasterizer):
 
 
 @given(st.integers(0, 3), st.floats(-5, 5))
+@example(0, 0.25)
 def test_any_turn_is_recovered(quarters, tilt):
     before = scan(150)
     after = before.rotate(90 * quarters, expand=True).rotate(tilt, 3, fillcolor=255)

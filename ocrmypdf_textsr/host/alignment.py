@@ -15,10 +15,14 @@ def _rings(grey: Grey, radius: float) -> NDArray[np.float32]:
     """How the picture varies around circles about its centre."""
     angles = np.linspace(0, 2 * np.pi, _SAMPLES, endpoint=False, dtype=np.float32)
     radii = np.linspace(0.15, 1, _RINGS, dtype=np.float32)[:, None] * radius
-    y = (grey.shape[0] / 2 - radii * np.sin(angles)).astype(np.intp).clip(0, grey.shape[0] - 1)
-    x = (grey.shape[1] / 2 + radii * np.cos(angles)).astype(np.intp).clip(0, grey.shape[1] - 1)
+    height, width = grey.shape
+    down, y = np.modf(((height - 1) / 2 - radii * np.sin(angles)).clip(0, height - 1))
+    across, x = np.modf(((width - 1) / 2 + radii * np.cos(angles)).clip(0, width - 1))
+    # Interpolated, as the steps between whole pixels would match best at no turn at all.
+    padded, at = np.pad(grey, (0, 1)).ravel(), y.astype(np.intp) * (width + 1) + x.astype(np.intp)
+    upper, lower = (padded[n] * (1 - across) + padded[n + 1] * across for n in (at, at + width + 1))
+    samples = upper * (1 - down) + lower * down
     # Darker than the paper only: the white corners that a turn leaves must not count.
-    samples = grey[y, x].astype(np.float32)
     samples = np.minimum(samples, np.quantile(samples[:, ::16], 0.6))
     centred: NDArray[np.float32] = samples - samples.mean(axis=1, keepdims=True)
     return centred
