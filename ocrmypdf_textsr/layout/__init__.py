@@ -17,7 +17,7 @@ def draw_guides(image: Image.Image) -> int:
     phrases = find_phrases(inked)
     stacks = find_stacks(phrases, inked.shape)
     count = cut_falling_lines(image) + split_digits(image, phrases, stacks)
-    if rows := sum(rule.draw(image) for rule in row_rules(image, phrases, stacks)):
+    if rows := sum(rule.draw(image) for rule in row_rules(image, inked, phrases, stacks)):
         inked = inked_cells(image)  # a gutter ends at a table
     count += rows + sum(rule.draw(image) for rule in gutter_rules(inked, phrases))
     return count + add_ballast(image, phrases)

@@ -19,10 +19,6 @@ type Phrases = NDArray[np.intp]
 """A row for each run of words: its left, top, right and bottom."""
 
 
-def blank_cells(image: Image.Image) -> Mask:
-    return np.zeros([-(-side // CELL) for side in image.size[::-1]], bool)
-
-
 def inked_cells(image: Image.Image) -> Mask:
     return pool(np.asarray(image), CELL, np.minimum) < INK
 
@@ -38,5 +34,9 @@ def widths(phrases: Phrases) -> NDArray[np.intp]:
     return phrases[:, 2] - phrases[:, 0]
 
 
+def are_in_rows(phrases: Phrases, top: int, bottom: int) -> Mask:
+    return (phrases[:, 3] > top) & (phrases[:, 1] < bottom)
+
+
 def in_rows(phrases: Phrases, top: int, bottom: int) -> Phrases:
-    return phrases[(phrases[:, 3] > top) & (phrases[:, 1] < bottom)]
+    return phrases[are_in_rows(phrases, top, bottom)]

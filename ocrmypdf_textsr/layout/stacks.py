@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrmypdf_textsr.blocks import marked_blocks, spans
-from ocrmypdf_textsr.layout.phrases import Phrases, widths
+from ocrmypdf_textsr.layout.phrases import Phrases, are_in_rows, widths
 from ocrmypdf_textsr.paper import spread
 from ocrmypdf_textsr.shapes import Mask
 
@@ -25,8 +25,8 @@ class Stack(NamedTuple):
     columns: slice
 
     def holds(self, phrases: Phrases) -> Mask:
-        left, top, right, bottom = phrases.T
-        is_beside = (bottom > self.rows.start) & (top < self.rows.stop)
+        left, _, right, _ = phrases.T
+        is_beside = are_in_rows(phrases, self.rows.start, self.rows.stop)
         inside: Mask = is_beside & (left >= self.columns.start) & (right <= self.columns.stop)
         return inside
 

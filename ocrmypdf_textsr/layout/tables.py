@@ -12,17 +12,10 @@ import numpy as np
 from PIL import Image
 
 from ocrmypdf_textsr.blocks import spans
-from ocrmypdf_textsr.layout.phrases import (
-    CELL,
-    INK,
-    WORD_GAP,
-    Phrases,
-    blank_cells,
-    in_rows,
-    widths,
-)
+from ocrmypdf_textsr.layout.phrases import CELL, INK, WORD_GAP, Phrases, in_rows, widths
 from ocrmypdf_textsr.layout.rule import Rule, thickness
 from ocrmypdf_textsr.layout.stacks import SHORT, Stack, are_amounts
+from ocrmypdf_textsr.shapes import Mask
 from ocrmypdf_textsr.skew import skew
 
 _WIDE, _GUTTER = 80, 30
@@ -123,9 +116,9 @@ def _between_rows(image: Image.Image, table: list[_Column], stack: Stack) -> lis
     return [Rule((left, middle), (right, middle + fall), thick) for middle in middles]
 
 
-def row_rules(image: Image.Image, phrases: Phrases, stacks: list[Stack]) -> list[Rule]:
+def row_rules(image: Image.Image, inked: Mask, phrases: Phrases, stacks: list[Stack]) -> list[Rule]:
     """A table is a stack of short phrases, with at least one more column beside it."""
-    done, found = blank_cells(image), []
+    done, found = np.zeros_like(inked), []
     for stack in stacks:
         if done[stack.rows, stack.columns].any():
             continue
