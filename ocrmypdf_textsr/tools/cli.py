@@ -65,6 +65,7 @@ def inspect(
     from ocrmypdf_textsr.tools.inspection import inspect_file
 
     logging.getLogger("ocrmypdf").setLevel(logging.CRITICAL)
+    policy = Policy.for_languages(language.split("+"))
     failed, pages, enlarged = [], 0, 0
 
     def fail(path: object, error: Exception) -> None:
@@ -77,7 +78,7 @@ def inspect(
     files = [file for path in paths for file in (search(path) if path.is_dir() else [path])]
     for file in tqdm(files, unit=" files", delay=1, disable=None, leave=False):
         try:
-            for finding in inspect_file(file, Policy.for_languages(language.split("+"))):
+            for finding in inspect_file(file, policy):
                 record = {"file": str(file)} | finding.record()
                 tqdm.write(json.dumps(record) if as_json else shown(f"{file}, {finding}"))
                 pages, enlarged = pages + 1, enlarged + finding.enlarges

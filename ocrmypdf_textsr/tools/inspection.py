@@ -46,7 +46,7 @@ def inspect_file(path: Path, policy: Policy) -> Iterator[Finding]:
     if path.suffix.lower() != ".pdf":
         with Image.open(path) as image:
             for number, frame in enumerate(ImageSequence.Iterator(image), 1):
-                yield Finding(number, [plan(frame, alphabetic=policy.alphabetic)])
+                yield Finding(number, [plan(frame, when=policy.when, alphabetic=policy.alphabetic)])
         return
     info = PdfInfo(path, max_workers=1)
     for index, drawing in enumerate(drawings(path, range(len(info)))):
