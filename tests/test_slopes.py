@@ -32,6 +32,13 @@ def test_falling_lines_are_not_dropped(ocr, monkeypatch):
     assert errors(truth, ocr(page).text)["word"].percent > 30
 
 
+def test_only_the_falling_page_of_a_spread_is_cut():
+    rising, falling = prose(3), prose(-3)
+    before, after = cut(Image.fromarray(np.hstack([rising, falling])))
+    changed = (before != after).nonzero()[1]
+    assert changed.min() > before.shape[1] / 2
+
+
 @pytest.mark.parametrize("degrees", [3, 0, -0.8])
 def test_lines_that_rise_or_hardly_fall_stay_whole(degrees):
     assert np.array_equal(*cut(prose(degrees)))

@@ -5,6 +5,7 @@ line on a page skewed clockwise fails that test, and is dropped; a rising line i
 """
 
 from collections.abc import Iterator
+from itertools import pairwise, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +16,13 @@ from ocrmypdf_textsr.parting import DARK, SEAM
 from ocrmypdf_textsr.shapes import Shapes
 from ocrmypdf_textsr.skew import skew
 
-_LEAST_DEGREES, _STEP = 0.7, 0.4
+_STEP = 0.8  # degrees
+_PARTS = (2, 3)  # across and down; each has its own slope in a spread or a photograph
 _FALL, _HARMLESS = 16, 24  # pixels: along one piece, and along a whole line
 _HEIGHTS, _REACH = (11, 60), 36  # pixels: of a letter, and to the next
 # Of their heights. One letter keeps its upper part and the next its lower, which are no neighbours.
 _SEAMS = (0.58, 0.4)
+_FEWEST = 12  # letters
 _PREFER_SMALL, _PREFER_NEAR = 0.3, 0.05
 _AT_ONCE = 16_000_000  # pixels; only a poster has more
 
@@ -43,10 +46,18 @@ def _chains(shapes: Shapes) -> Iterator[Boxes]:
         yield shapes.boxes[chain]
 
 
-def _pairs(chain: Boxes, slope: float) -> Iterator[Boxes]:
+def _fall(chain: Boxes) -> float:
+    """By the median slope between letters half of the chain apart, which tails do not sway."""
+    if len(chain) < _FEWEST:
+        return 0
+    _, _, across, down = (chain[len(chain) // 2 :] - chain[: (len(chain) + 1) // 2]).T
+    return float(np.median(down / across) * (chain[-1, 2] - chain[0, 0]))
+
+
+def _pairs(chain: Boxes) -> Iterator[Boxes]:
     """Two small letters of one height, near each place where the chain should end."""
     left, top, right, bottom = chain.T
-    fall = (right[-1] - left[0]) * slope
+    fall = _fall(chain)
     cuts = int(fall / _FALL) if fall > _HARMLESS else 0
     sizes = bottom - top + right - left
     costs = abs(np.diff(top)) + abs(np.diff(bottom)) + _PREFER_SMALL * (sizes[1:] + sizes[:-1]) / 2
@@ -55,16 +66,21 @@ def _pairs(chain: Boxes, slope: float) -> Iterator[Boxes]:
         yield chain[at : at + 2]
 
 
+def _falls_anywhere(image: Image.Image) -> bool:
+    cuts = (np.linspace(0, side, n + 1) for side, n in zip(image.size, _PARTS, strict=True))
+    parts = product(*map(pairwise, cuts))
+    return any(skew(image.crop((x[0], y[0], x[1], y[1])), _STEP) > 0 for x, y in parts)
+
+
 def cut_falling_lines(image: Image.Image) -> int:
     """Draw a light seam across pairs of letters, and count the pairs."""
-    if (degrees := skew(image, _STEP)) < _LEAST_DEGREES:
+    if not _falls_anywhere(image):
         return 0
-    slope = np.tan(np.radians(degrees))
     pairs = [
         np.add(pair, (0, band.top) * 2).tolist()
         for band in bands(image.size, _AT_ONCE // image.width)
         for chain in _chains(Shapes.of(np.asarray(image.crop(band.box)) < DARK))
-        for pair in _pairs(chain, slope)
+        for pair in _pairs(chain)
     ]
     for pair in pairs:
         for (left, top, right, bottom), share in zip(pair, _SEAMS, strict=True):
