@@ -144,6 +144,40 @@ def test_every_language_gives_patches_with_their_words_on_ink(language):
     assert np.mean(inked) > 0.95
 
 
+@pytest.mark.parametrize("kind", RECIPES["reader"].damage)
+@pytest.mark.parametrize("share", [0, 1])
+def test_only_a_harmed_patch_differs_from_its_twin_and_then_shows_the_same_text(kind, share):
+    rng, damage = np.random.default_rng(1), {kind: (1, 5, 6, 9)}
+    sheet = render_sheet(rng, "eng", family="Liberation Sans")
+    patches = [cut_patch(rng, sheet, False, damage, harmed_share=share) for _ in range(40)]
+    assert all(np.isfinite(patch.ink).all() for patch in patches)
+    differing = np.mean([(patch.ink != patch.unharmed).any() for patch in patches])
+    assert differing > 0.8 if share else differing == 0
+    likeness = [np.corrcoef(p.ink.ravel(), p.unharmed.ravel())[0, 1] for p in patches if p.lines]
+    assert np.median(likeness) > 0.7
+
+
+def test_a_self_taught_run_learns_from_harm_alone_and_resumes_with_its_teacher(tmp_path):
+    recipe = replace(RECIPES["tiny"], steps=2, self_taught=True, harmed_share=1, decay_share=0.1)
+    torch.save(Reader(recipe).state_dict(), weights := tmp_path / "first.pt")
+
+    def started(folder, **changes):
+        own = replace(recipe, **changes)
+        trainer = Trainer(own, Library(own, {}), tmp_path / folder, "cpu")
+        trainer.start_from(weights)
+        return trainer
+
+    calm, harmed = started("calm", harmed_share=0), started("harmed")
+    assert calm.learn(calm.batches[0])[0] == pytest.approx(0.01)  # the loss's floor
+    assert harmed.learn(harmed.batches[0])[0] > 0.012
+    started("parts", steps=1).run()
+    for trainer in (whole := started("whole"), resumed := started("parts")):
+        trainer.run()
+    assert all(map(torch.equal, whole.weights, resumed.weights, strict=True))
+    with pytest.raises(SystemExit, match="needs --start-from"):
+        Trainer(recipe, Library(recipe, {}), tmp_path / "untaught", "cpu").run()
+
+
 def test_the_reading_loss_prefers_the_target_and_can_bring_back_lost_ink():
     rng, recipe, recogniser = np.random.default_rng(0), RECIPES["reader"], Recogniser("eng")
     sheet = render_sheet(rng, "eng", family="Liberation Sans")
@@ -171,6 +205,7 @@ def test_the_report_compares_settings_on_generated_pages(tmp_path):
     assert {path.parent.name for path in tmp_path.rglob("*.pdf")} == {
         *pages.CASES,
         *pages.CLOSE_SET_CASES,
+        pages.HARMED_CASE,
         *(f"{kind}{dpi}" for kind in pages.LAYOUTS for dpi in pages.LAYOUT_DPIS),
     }
     (folder := tmp_path / "letters").mkdir()

@@ -26,6 +26,7 @@ class Batch(NamedTuple):
     target: Tensor
     framing: Framing | None
     gain: float
+    unharmed: Tensor
 
 
 def pack(
@@ -39,6 +40,7 @@ def pack(
         torch.from_numpy(target)[:, None],
         frame(rng, patches, recogniser),
         rng.uniform(1, 1.2),  # Tesseract stretches each line's contrast
+        torch.from_numpy(np.stack([patch.unharmed for patch in patches]))[:, None],
     )
 
 

@@ -33,6 +33,7 @@ class Recipe:
     scanned_share: float = 0.3  # of the sheets, in a language that has real scans
     reset_share: float = 0.15  # of the other Latin sheets: new text in a real scan's letters
     damage: Damage = field(default_factory=_damage)
+    harmed_share: float = 0.15  # of the patches, with a blemish or a mishap as well
     tex_fonts: bool = True  # also the families of TeX Live, a large download
     widths: tuple[int, int, int] = (32, 64, 128)  # maps at full, half and quarter resolution
     encoders: int = 2  # blocks at full resolution before the coarser ones
@@ -43,6 +44,7 @@ class Recipe:
     pixels_only_steps: int = 600  # the recogniser's gradient is noise until letters form
     reading_pull: float = 16.0  # the recogniser's gradient against the pixel loss's
     state_weight: float = 15.0  # matching the recogniser's inner state, against its CTC loss
+    self_taught: bool = False  # only copy what the first weights make of each patch, unharmed
     seed: int = 0
 
 

@@ -34,6 +34,7 @@ class Trainer:
     """A run in `folder`, continued from its checkpoint if there is one."""
 
     def __init__(self, recipe: Recipe, library: Library, folder: Path, device: str) -> None:
+        self.teacher: Reader | None = None
         self.recipe, self.library, self.device = recipe, library, torch.device(device)
         self.checkpoint = folder / "checkpoint.pt"
         torch.manual_seed(recipe.seed)
@@ -64,11 +65,13 @@ class Trainer:
 
     def start_from(self, weights: Path) -> None:
         """Begin a new run from weights that an earlier one published. Blocks may be added."""
+        earlier = torch.load(weights, map_location=self.device)
+        self.teacher = deepcopy(self.network)
+        if extra := self.teacher.load_state_dict(earlier, strict=False).unexpected_keys:
+            field = _BLOCK_COUNTS[extra[0].partition(".")[0]]
+            raise SystemExit(f"{weights} holds {extra[0]}: raise the recipe's {field}")
         if self.step == 0:
-            earlier = torch.load(weights, map_location=self.device)
-            if extra := self.network.load_state_dict(earlier, strict=False).unexpected_keys:
-                field = _BLOCK_COUNTS[extra[0].partition(".")[0]]
-                raise SystemExit(f"{weights} holds {extra[0]}: raise the recipe's {field}")
+            self.network.load_state_dict(self.teacher.state_dict())
 
     def publish(self, model: Path, weights: Path) -> float:
         """Write the ONNX model, and the weights to train further from; return int8's error."""
@@ -103,11 +106,20 @@ class Trainer:
         remaining = (recipe.steps - self.step) / (recipe.steps * recipe.decay_share)
         return recipe.learning_rate * min(1, (self.step + 1) / _WARM_UP, remaining)
 
+    @torch.no_grad()
+    def _taught(self, batch: Batch) -> Batch:
+        """The batch with the teacher's output as its target, and no lines to read."""
+        if not self.teacher:
+            raise SystemExit("A self-taught run needs --start-from")
+        target = self.teacher(batch.unharmed.to(self.device)).float().clamp(0, 1)
+        return batch._replace(target=255 * target, framing=None)
+
     def learn(self, batch: Batch) -> Tensor:
         """Take one step, and return the pixel and CTC losses before it."""
         reads = self.step >= self.recipe.pixels_only_steps
         recogniser = self.recognisers[batch.language] if reads else None
         with torch.autocast(self.device.type, torch.bfloat16, _has_bfloat16(self.device)):
+            batch = self._taught(batch) if self.recipe.self_taught else batch
             enlarged = self.network(batch.ink).float()
             pull, losses = pull_on(enlarged, batch, recogniser, self.recipe)
         self.network.zero_grad()

@@ -43,6 +43,14 @@ def reduced_copy(rng: np.random.Generator, light: Field, shape: tuple[int, int])
     return _to_bytes(resize(bits, shape, method))
 
 
+def jpeg(rng: np.random.Generator, grey: Grey, quality: int) -> Grey:
+    # Unless a page was cropped or turned, its blocks lie on the network's own grid.
+    down, right = (0, 0) if rng.random() < 0.75 else rng.integers(8, size=2).tolist()
+    padded = np.pad(grey, ((down, 0), (right, 0)), "edge")
+    _, encoded = cv2.imencode(".jpg", padded, [cv2.IMWRITE_JPEG_QUALITY, quality])
+    return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE), np.uint8)[down:, right:]
+
+
 def grey_scan(rng: np.random.Generator, light: Field, shape: tuple[int, int]) -> Grey:
     """Optical blur, sampling, uneven paper, sharpening, sensor noise and JPEG."""
     soft = blur(light, rng.triangular(0, 0.3, 0.65) * len(light) / shape[0])
@@ -63,11 +71,4 @@ def grey_scan(rng: np.random.Generator, light: Field, shape: tuple[int, int]) ->
     if rng.random() < 0.12:
         small = small + (small - blur(small, 1)) * rng.uniform(0.2, 1)
     grey = _to_bytes(small + noise(rng, shape) * log_uniform(rng, 0.002, 0.025))
-    if rng.random() < 0.15:
-        return grey
-    quality = int(rng.triangular(32, 73, 96))
-    # Unless a page was cropped or turned, its blocks lie on the network's own grid.
-    down, right = (0, 0) if rng.random() < 0.75 else rng.integers(8, size=2).tolist()
-    padded = np.pad(grey, ((down, 0), (right, 0)), "edge")
-    _, encoded = cv2.imencode(".jpg", padded, [cv2.IMWRITE_JPEG_QUALITY, quality])
-    return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE), np.uint8)[down:, right:]
+    return grey if rng.random() < 0.15 else jpeg(rng, grey, int(rng.triangular(32, 73, 96)))

@@ -75,5 +75,7 @@ class Library:
         shares = self._recipe.languages
         language = str(rng.choice(list(shares), p=list(shares.values())))
         sheets = [self._sheet(rng, language) for _ in range(0, count, _PATCHES_OF_A_SHEET)]
-        chosen, damage = islice(cycle(sheets), count), self._recipe.damage
-        return language, [cut_patch(rng, *sheet, damage, plain) for sheet in chosen]
+        chosen, recipe = islice(cycle(sheets), count), self._recipe
+        return language, [
+            cut_patch(rng, *sheet, recipe.damage, plain, recipe.harmed_share) for sheet in chosen
+        ]

@@ -1,12 +1,14 @@
 """Cut a training pair from a sheet."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from ocrmypdf_textsr.paper import MAX_INK, Ink, to_ink
-from training.data import damage
+from ocrmypdf_textsr.paper import MAX_INK, Grey, Ink, to_ink
+from training.data import damage, mishaps
+from training.data.blemishes import BLEMISHES
 from training.data.scene import Scene, dress
 from training.data.sheet import Sheet, Word
 from training.data.texture import Field, log_uniform, noise, resize, warp
@@ -15,6 +17,7 @@ from training.recipes import Damage
 SCALE = 3
 SHAPE = (64, 160)
 _FINE = (SHAPE[0] * SCALE, SHAPE[1] * SCALE)
+_HARMED_GROWTH = 1.3  # the smallest type would be past saving
 _SCANNERS = {
     "grey": damage.grey_scan,
     "bilevel": damage.bilevel_scan,
@@ -30,6 +33,8 @@ class Patch:
     ink: Ink
     target: Ink
     lines: list[list[Word]]
+    unharmed: Ink
+    """`ink` without its blemish or mishap, if it has one."""
 
 
 def _moved(lines: list[list[Word]], matrix: Field) -> list[list[Word]]:
@@ -99,12 +104,26 @@ def _turn(rng: np.random.Generator, scene: Scene) -> None:
     scene.lines = []
 
 
+def _scans(rng: np.random.Generator, scene: Scene, kind: str, harmed: bool) -> tuple[Grey, Grey]:
+    """The same scan with and without some rare harm."""
+    twin, scanner = deepcopy(rng), _SCANNERS[kind]
+    grey = scanner(rng, (1 - scene.printed).astype(np.float32), SHAPE)
+    if not harmed:
+        return grey, grey
+    later = mishaps.OF_GREY if kind == "grey" else [mishaps.specked]
+    if (n := rng.integers(len(later) + len(BLEMISHES))) < len(later):
+        return later[n](rng, grey, scene.x_height / SCALE), grey
+    printed = BLEMISHES[n - len(later)](rng, scene)
+    return scanner(twin, (1 - printed).astype(np.float32), SHAPE), grey
+
+
 def cut_patch(
     rng: np.random.Generator,
     sheet: Sheet,
     scanned: bool,
     kinds: Damage,
     plain: bool = False,
+    harmed_share: float = 0,
 ) -> Patch:
     """A damaged view of part of the sheet, and what the network should make of it.
 
@@ -113,6 +132,8 @@ def cut_patch(
     shares = [share for share, *_ in kinds.values()]
     kind = "grey" if plain else str(rng.choice(list(kinds), p=shares))
     body_height = x_height = float(np.exp(rng.triangular(*np.log(kinds[kind][1:]))))
+    if harmed := not plain and rng.random() < harmed_share:
+        body_height = x_height = min(x_height * _HARMED_GROWTH, kinds[kind][-1])
     if not scanned and rng.random() < 0.05:  # a headline above smaller text
         x_height = log_uniform(rng, 10, 36)
     light, lines = _crop(rng, sheet, x_height * SCALE)
@@ -133,12 +154,13 @@ def cut_patch(
     if rng.random() < 0.04:
         _turn(rng, scene)
 
-    grey = _SCANNERS[kind](rng, (1 - scene.printed).astype(np.float32), SHAPE)
+    scans = _scans(rng, scene, kind, harmed)
     # A page's ordinary print is seldom exactly as dark as this patch's.
     gain = 1 if kind in {"bilevel", "fax"} else log_uniform(rng, 0.7, 1.2)
-    ink = np.minimum(to_ink(grey, body_height * log_uniform(rng, 0.8, 1.4)) * gain, MAX_INK)
+    measured = body_height * log_uniform(rng, 0.8, 1.4)
+    ink, unharmed = (np.minimum(to_ink(grey, measured) * gain, MAX_INK) for grey in scans)
     whole = (
         [w for w in line if min(w.left, w.top) > -1 and w.right < _FINE[1] and w.bottom < _FINE[0]]
         for line in scene.lines
     )
-    return Patch(ink, scene.target.astype(np.float32), [line for line in whole if line])
+    return Patch(ink, scene.target.astype(np.float32), [line for line in whole if line], unharmed)

@@ -46,23 +46,6 @@ def _smudge(rng: np.random.Generator, scene: Scene) -> None:
     scene.printed = np.clip(ink * (1 + grain), 0, 1).astype(np.float32)
 
 
-def _crossed(rng: np.random.Generator, scene: Scene) -> None:
-    """Words struck through, or the streaks that dirt on a scanner's glass draws down a page."""
-    drawn = np.zeros_like(scene.printed)
-    thickness = max(1, round(log_uniform(rng, 0.06, 0.22) * scene.x_height))
-    if rng.random() < 0.4:
-        for x in rng.integers(drawn.shape[1], size=rng.integers(1, 6)):
-            drawn[:, x : x + thickness] = rng.uniform(0.4, 1)
-    else:
-        for line in scene.lines:
-            first, last = sorted(rng.integers(len(line), size=2).tolist())
-            first, last = (0, -1) if rng.random() < 0.3 else (first, last)
-            y = max(0, round(line[first].bottom - rng.uniform(0.7, 1.15) * scene.x_height))
-            left, right = (max(0, round(x)) for x in (line[first].left, line[last].right))
-            drawn[y : y + thickness, left:right] = rng.random() < 0.7
-    scene.printed = np.maximum(scene.printed, blur(drawn, 0.5) * min(1, rng.uniform(0.6, 1.5)))
-
-
 def _band(rng: np.random.Generator, scene: Scene) -> tuple[slice, slice]:
     """An area that covers whole lines, and begins at a word or at the edge."""
     first, last = sorted(rng.integers(len(scene.lines), size=2))
@@ -198,8 +181,6 @@ def dress(rng: np.random.Generator, scene: Scene) -> None:
         scene.printed[_band(rng, scene)] *= rng.uniform(0.3, 0.8)
     if scene.lines and (is_form or rng.random() < 0.2):
         _rules(rng, scene)
-    if rng.random() < 0.05:
-        _crossed(rng, scene)
     if scene.lines and rng.random() < 0.11:
         _panel(rng, scene)
     if rng.random() < 0.15:

@@ -29,6 +29,10 @@ class Sheet:
     lines: list[list[Word]]
     x_height: float
 
+    @property
+    def text(self) -> str:
+        return "\n".join(" ".join(word.text for word in line) for line in self.lines)
+
     def save(self, path: Path) -> None:
         """Write `path`, a JSON file, last: a sheet that has one is complete."""
         path.parent.mkdir(parents=True, exist_ok=True)
