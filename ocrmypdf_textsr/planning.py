@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, Self
 
+from ocrmypdf_textsr.grids import Grid, find_grid
 from ocrmypdf_textsr.measure import softness, text_height
 from ocrmypdf_textsr.paper import Grey
 
@@ -48,6 +49,8 @@ class Plan:
     dpi: float | None
     stretch: float = 1.0
     alphabetic: bool = False
+    grid: Grid | None = None
+    """Where exactly the coarse pixels of a stretched scan lie, if that can be told."""
 
     @property
     def enlarges(self) -> bool:
@@ -57,7 +60,7 @@ class Plan:
     def shrink(self) -> float:
         """For a network. Tall text then takes less time, and loses its dot screens and grain."""
         height = self.text_height or 0
-        is_tall = self.alphabetic and height > _TALL
+        is_tall = self.alphabetic and height / self.stretch > _TALL
         return height / _BEST_HEIGHT if is_tall else self.stretch
 
     @property
@@ -110,6 +113,14 @@ class Policy:
         """Measure a scan and decide what it needs."""
         if self.when == "never":
             return Plan(Reason.TURNED_OFF, 1, None, dpi)
+        if grid := find_grid(grey):
+            coarse = self._measured(grid.old_pixels(grey), dpi and dpi / grid.pitch)
+            if coarse.reason == Reason.SMALL_TEXT and coarse.text_height:
+                zoom, height = max(coarse.zoom / grid.pitch, 1), coarse.text_height * grid.pitch
+                return Plan(Reason.STRETCHED, zoom, height, dpi, grid.pitch, self.alphabetic, grid)
+        return self._measured(grey, dpi)
+
+    def _measured(self, grey: Grey, dpi: float | None) -> Plan:
         is_fine = bool(dpi and dpi >= _FINE_DPI)  # and then its smallest "type" may be a dot screen
         height = text_height(grey, heed_small_print=not is_fine)
         zoom = TARGET_HEIGHT / (height or _SMALL_TEXT)

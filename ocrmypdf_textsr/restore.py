@@ -73,6 +73,8 @@ def restore(
         grey = 255 - grey
     shrink = plan.shrink if for_ocr and not model.is_gentle else plan.stretch
     height = (plan.text_height or TARGET_HEIGHT) / shrink
+    if plan.grid and for_ocr:
+        grey, shrink = plan.grid.old_pixels(grey), shrink / plan.stretch
     if shrink > 1:
         coarse = capped_size(*np.divide(grey.shape[::-1], shrink))
         grey = np.asarray(Image.fromarray(grey).resize(coarse, Image.Resampling.LANCZOS))

@@ -1,6 +1,6 @@
 """One page's way from OCRmyPDF's raster to the image that Tesseract reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from ocrmypdf import OcrOptions, PageContext
@@ -67,6 +67,7 @@ class PageFilter:
         shrink = min(1, scan.dpi / float(info.userunit) / dpi)
         small = raster.convert("L").resize(capped_size(*np.multiply(raster.size, shrink)))
         size = size_within_limits(self.page.options, *np.multiply(small.size, plan.zoom))
+        plan = replace(plan, grid=None)
         views = (restore(np.asarray(small), plan, model, size) for model in self.models)
         return [_tagged(view, dpi * size[0] / raster.width, plan) for view in views]
 
