@@ -11,6 +11,7 @@ from math import isclose, remainder, tau
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from ocrmypdf_textsr.paper import Grey
@@ -19,15 +20,15 @@ _BLOCKY, _SMOOTH = Image.Resampling.NEAREST, Image.Resampling.BICUBIC
 _PITCHES, _LEAST_INEXACT = (1.3, 8.5), 1.99  # any soft scan would fit a shorter pitch
 _SAME_PITCH = 0.004
 _SHORTEST, _PIECE, _LEEWAY = 100, 128, 0.12  # pixels
-_SAMPLED, _FEW = 100, np.s_[::3]  # rows
+_SAMPLED, _GLANCE = 100, 3  # rows, and the stride through them for a first test
 _PRINTED = 40_000  # the squared steps of a few letters
 _FINER = 8  # frequencies for each that a row tells apart
 _PEAKS, _APART = 24, 200  # at most, and to a whole spectrum
 _FAINT, _PLAIN = 0.06, 0.14  # depths of a ripple; JPEG's blocks leave less than the second
 _STARK = 0.7  # of the depth that perfect blocks have
 _JPEG_BLOCK = 8
-_EXACT, _MOST_LOST = 0.03, {_BLOCKY: 0.085, _SMOOTH: 0.03}  # shares of the detail
-_MOST_PIECES, _ALL_PIECES = 0.75, 0.99  # rules and barcodes fit a pitch, but no text beside them
+_EXACT, _MOST_LOST = 0.01, {_BLOCKY: 0.085, _SMOOTH: 0.03}  # shares of the detail
+_WORST = 4  # times as much
 
 
 class Axis(NamedTuple):
@@ -46,16 +47,21 @@ class Axis(NamedTuple):
         count = round((rows.shape[1] - self.start) / self.pitch)
         return self._sampled(rows, count, self.pitch, self.start)
 
-    def loss(self, rows: Grey, quantile: float = _MOST_PIECES) -> float:
-        """The share of a piece of row's detail that its old pixels, enlarged again, lack."""
+    def _losses(self, rows: Grey) -> NDArray[np.float32]:
+        """For each printed piece of a row, the share of its detail that the old pixels lack."""
         old, reach, width = self.old_pixels(rows), round(self.pitch), rows.shape[1]
         starts = np.add(self.start, [-_LEEWAY, _LEEWAY]) / -self.pitch
         again = np.array([self._sampled(old, width, 1 / self.pitch, start) for start in starts])
         inner = rows[:, reach:-reach].astype(np.float32)
         errors = abs(inner - again[..., reach:-reach]).min(axis=0), inner - rows[:, : -2 * reach]
         lost, detail = np.add.reduceat(np.square(errors), range(0, inner.shape[1], _PIECE), 2)
-        is_printed = detail >= min(detail.mean(), _PRINTED)
-        return float(np.quantile((lost / (detail + 1))[is_printed], quantile))
+        is_printed = detail >= min(detail.max() / 2, _PRINTED)
+        return np.asarray(lost[is_printed] / (detail[is_printed] + 1))
+
+    def fits(self, rows: Grey, most: float) -> bool:
+        """Everywhere: sharp words beside a barcode, or stamped on since, must not be shrunk."""
+        is_likely = np.quantile(self._losses(rows[::_GLANCE]), 0.75) < most
+        return bool(is_likely and self._losses(rows).max() < _WORST * most)
 
 
 class Grid(NamedTuple):
@@ -102,10 +108,7 @@ class _Ripples:
         return sorted(axes, reverse=True) if kernel == _BLOCKY else axes
 
     def exact_blocks(self) -> Axis:
-        fitting = (
-            axis for axis in self.axes(_BLOCKY) if axis.loss(self.rows, _ALL_PIECES) < _EXACT
-        )
-        return next(fitting, Axis())
+        return next((axis for axis in self.axes(_BLOCKY) if axis.fits(self.rows, _EXACT)), Axis())
 
 
 def find_grid(grey: Grey) -> Grid | None:
@@ -116,7 +119,7 @@ def find_grid(grey: Grey) -> Grid | None:
     for kernel, most in _MOST_LOST.items():
         for x, y in product(across.axes(kernel), down.axes(kernel)):
             agree = x.pitch >= _LEAST_INEXACT and isclose(x.pitch, y.pitch, rel_tol=_SAME_PITCH)
-            if agree and x.loss(across.rows[_FEW]) < most and y.loss(down.rows[_FEW]) < most:
+            if agree and x.fits(across.rows, most) and y.fits(down.rows, most):
                 return Grid(x, y)
     # A fax's axes differ, and so cannot vouch for each other.
     grid = Grid(across.exact_blocks(), down.exact_blocks())

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from ocrmypdf_textsr import enlarge, plan
 from ocrmypdf_textsr.grids import find_grid
-from tests.pages import Page, bilevel, encoded, scan
+from tests.pages import Page, bilevel, encoded, font, scan
 from tests.test_layout import scattered
 
 
@@ -59,6 +59,16 @@ def test_rules_and_barcodes_beside_a_few_words_are_no_grid(bars):
         x, y = (left, at) if height == 1 else (left + at, top)
         ImageDraw.Draw(page).rectangle((x, y, x + max(width, 4) - 1, y + max(height, 4) - 1), 0)
     assert find_grid(np.asarray(page)) is None
+
+
+@pytest.mark.parametrize("kernel", [Image.NEAREST, Image.BICUBIC])
+@pytest.mark.parametrize("pitch", [2.8, 4.2])
+def test_a_sharp_stamp_keeps_an_enlarged_page_from_being_shrunk(kernel, pitch):
+    page = stretched(Image.fromarray(np.tile(scan(72), (5, 3))), pitch, kernel=kernel)
+    assert find_grid(np.asarray(page))
+    ImageDraw.Draw(page).text((900, 2), "ACME-0004827", 0, font(1.1 * pitch))
+    grid = find_grid(np.asarray(page))
+    assert not grid or grid.pitch < 1.5  # an overtone may fit the stamp as well
 
 
 def test_any_marks_can_be_searched_and_taken_back():
