@@ -5,7 +5,7 @@ line on a page skewed clockwise fails that test, and is dropped; a rising line i
 """
 
 from collections.abc import Iterator
-from itertools import pairwise, product
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,9 +67,12 @@ def _pairs(chain: Boxes) -> Iterator[Boxes]:
 
 
 def _falls_anywhere(image: Image.Image) -> bool:
-    cuts = (np.linspace(0, side, n + 1) for side, n in zip(image.size, _PARTS, strict=True))
-    parts = product(*map(pairwise, cuts))
-    return any(skew(image.crop((x[0], y[0], x[1], y[1])), _STEP) > 0 for x, y in parts)
+    width, height = np.ceil(np.divide(image.size, _PARTS)).astype(int).tolist()
+    parts = (
+        image.crop((x, y, min(x + width, image.width), min(y + height, image.height)))
+        for x, y in product(range(0, image.width, width), range(0, image.height, height))
+    )
+    return any(skew(part, _STEP) > 0 for part in parts)
 
 
 def cut_falling_lines(image: Image.Image) -> int:
