@@ -45,7 +45,7 @@ def test_the_columns_of_a_close_set_table_are_not_taken_for_lines(left, dpi):
 
 @pytest.mark.parametrize(
     ("step", "points", "leading", "dpi"),
-    [("part_lines", 10, 9.2, 75), ("part_letters", 8, 8, 60)],
+    [("part_lines", 10, 8.8, 75), ("part_letters", 8, 8, 60)],
 )
 def test_parting_saves_words(ocr, monkeypatch, step, points, leading, dpi):
     monkeypatch.setattr(layout, "add_ballast", lambda *_: 0)  # as on a page without margins

@@ -32,6 +32,20 @@ def ruled():
     return scan(page=page)
 
 
+def struck():
+    page = sharp().copy()
+    for n, line in enumerate(LINES):
+        y = 165 + n * 14 * 600 / 72
+        ImageDraw.Draw(page).line((150, y, 150 + font(9.5).getlength(line), y), 0, 5)
+    return scan(100, page=page)
+
+
+def on_squared_paper():
+    y, x = np.indices(sharp().size[::-1]) % 94 < 6
+    page = np.asarray(sharp()) * np.where(y | x, 0.45, 1)
+    return scan(100, page=Image.fromarray(page.astype(np.uint8)))
+
+
 def screenshot():
     """A dark theme with coloured fringes, as subpixel rendering leaves them."""
     thirds = np.asarray(ImageOps.invert(sharp()).resize((307 * 3, 192), Image.Resampling.LANCZOS))
@@ -44,6 +58,7 @@ LOOKS = {
     "coloured": lambda: ImageOps.colorize(scan(), (30, 60, 170), (250, 230, 150)),
     "shadowed": shadowed,
     "ruled": ruled,
+    "struck": struck,
     "screenshot": screenshot,
     "interpolated": lambda: scan().resize((960, 600), Image.Resampling.BICUBIC),
 }
@@ -54,6 +69,11 @@ def test_reads_well(ocr, look):
     result = ocr(Page().draw(LOOKS[look]()))
     assert "enlarging" in result.messages
     assert result.error < 2.5
+
+
+def test_squared_paper_costs_few_words(ocr):
+    page = Page().draw(on_squared_paper())
+    assert ocr(page).error < 5 < 20 < ocr(page, textsr_when="never").error
 
 
 def test_a_headline_survives_beside_small_print(ocr):
