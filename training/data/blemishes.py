@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from training.data.scene import Scene
+from training.data.scene import Scene, back, tinted
 from training.data.texture import Field, blur, log_uniform, noise
 
 
@@ -13,10 +13,6 @@ def _thickness(rng: np.random.Generator, scene: Scene) -> int:
 
 def _inked(rng: np.random.Generator, scene: Scene, drawn: Field) -> Field:
     return np.maximum(scene.printed, blur(drawn, 0.5) * min(1, rng.uniform(0.6, 1.5)))
-
-
-def _tinted(scene: Scene, tint: Field) -> Field:
-    return 1 - (1 - scene.printed) * (1 - tint)
 
 
 def _struck(rng: np.random.Generator, scene: Scene) -> Field:
@@ -52,14 +48,13 @@ def _patterned(rng: np.random.Generator, scene: Scene) -> Field:
         axes = [y + tilt * x + wave, y - tilt * x - wave]
     thickness = min(_thickness(rng, scene), period / 4)
     drawn = np.max([axis % period < thickness for axis in axes[: rng.integers(1, 3)]], axis=0)
-    return _tinted(scene, blur(drawn.astype(np.float32), 0.6) * rng.uniform(0.2, 0.7))
+    return tinted(scene.printed, blur(drawn.astype(np.float32), 0.6) * rng.uniform(0.2, 0.7))
 
 
 def _bled(rng: np.random.Generator, scene: Scene) -> Field:
     """The back of very thin paper."""
-    behind = np.roll(scene.target[:, ::-1], rng.integers(len(scene.target)), 0)
-    behind = blur(behind, rng.uniform(0.07, 0.2) * scene.x_height)
-    return _tinted(scene, behind * float(scene.printed.max()) * rng.uniform(0.25, 0.55))
+    behind = back(rng, scene, 0.07) * float(scene.printed.max())
+    return tinted(scene.printed, behind * rng.uniform(0.25, 0.55))
 
 
 def _eroded(rng: np.random.Generator, scene: Scene) -> Field:

@@ -104,17 +104,17 @@ def _turn(rng: np.random.Generator, scene: Scene) -> None:
     scene.lines = []
 
 
-def _scans(rng: np.random.Generator, scene: Scene, kind: str, harmed: bool) -> tuple[Grey, Grey]:
-    """The same scan with and without some rare harm."""
+def _scans(rng: np.random.Generator, scene: Scene, kind: str, harmed: bool) -> list[Grey]:
+    """The scan; if it has some rare harm, then also the same scan without."""
     twin, scanner = deepcopy(rng), _SCANNERS[kind]
     grey = scanner(rng, (1 - scene.printed).astype(np.float32), SHAPE)
     if not harmed:
-        return grey, grey
+        return [grey]
     later = mishaps.OF_GREY if kind == "grey" else [mishaps.specked]
     if (n := rng.integers(len(later) + len(BLEMISHES))) < len(later):
-        return later[n](rng, grey, scene.x_height / SCALE), grey
+        return [later[n](rng, grey, scene.x_height / SCALE), grey]
     printed = BLEMISHES[n - len(later)](rng, scene)
-    return scanner(twin, (1 - printed).astype(np.float32), SHAPE), grey
+    return [scanner(twin, (1 - printed).astype(np.float32), SHAPE), grey]
 
 
 def cut_patch(
@@ -158,9 +158,9 @@ def cut_patch(
     # A page's ordinary print is seldom exactly as dark as this patch's.
     gain = 1 if kind in {"bilevel", "fax"} else log_uniform(rng, 0.7, 1.2)
     measured = body_height * log_uniform(rng, 0.8, 1.4)
-    ink, unharmed = (np.minimum(to_ink(grey, measured) * gain, MAX_INK) for grey in scans)
+    inks = [np.minimum(to_ink(grey, measured) * gain, MAX_INK) for grey in scans]
     whole = (
         [w for w in line if min(w.left, w.top) > -1 and w.right < _FINE[1] and w.bottom < _FINE[0]]
         for line in scene.lines
     )
-    return Patch(ink, scene.target.astype(np.float32), [line for line in whole if line], unharmed)
+    return Patch(inks[0], scene.target.astype(np.float32), list(filter(None, whole)), inks[-1])

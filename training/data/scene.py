@@ -24,6 +24,16 @@ class Scene:
     x_height: float
 
 
+def tinted(ink: Field, tint: Field | float) -> Field:
+    return 1 - (1 - ink) * (1 - tint)
+
+
+def back(rng: np.random.Generator, scene: Scene, least_blur: float) -> Field:
+    """Text on the other side of the paper. Its blur is in x-heights."""
+    mirrored = np.roll(scene.target[:, ::-1], rng.integers(len(scene.target)), 0)
+    return blur(mirrored, rng.uniform(least_blur, 0.2) * scene.x_height)
+
+
 def _wear(rng: np.random.Generator, scene: Scene) -> None:
     """Spread or starve the ink, and roughen its edges, as presses and copiers do."""
     soft = blur(scene.printed, rng.uniform(0.03, 0.09) * scene.x_height)
@@ -134,7 +144,7 @@ def _panel(rng: np.random.Generator, scene: Scene) -> None:
     if rng.random() < 0.35:
         dots = noise(rng, scene.printed.shape, rng.uniform(1, 2.5))[area]
         tint = (dots > rng.uniform(0.7, 1.8)).astype(np.float32)
-    ink[:] = 1 - (1 - ink) * (1 - tint)
+    ink[:] = tinted(ink, tint)
 
 
 def _strokes(rng: np.random.Generator, shape: tuple[int, ...], count: int, bend: float) -> Field:
@@ -184,9 +194,7 @@ def dress(rng: np.random.Generator, scene: Scene) -> None:
     if scene.lines and rng.random() < 0.11:
         _panel(rng, scene)
     if rng.random() < 0.15:
-        behind = np.roll(scene.target[:, ::-1], rng.integers(shape[0]), 0)
-        behind = blur(behind, rng.uniform(0.06, 0.2) * scene.x_height) * rng.uniform(0.05, 0.28)
-        scene.printed = 1 - (1 - scene.printed) * (1 - behind)
+        scene.printed = tinted(scene.printed, back(rng, scene, 0.06) * rng.uniform(0.05, 0.28))
     if rng.random() < (0.3 if is_form else 0.1):
         specks = noise(rng, shape, rng.uniform(1.5, 4)) > rng.uniform(2.3, 3.6)
         scene.printed = np.maximum(scene.printed, specks * np.float32(rng.uniform(0.4, 1)))
