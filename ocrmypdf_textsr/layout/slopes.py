@@ -5,7 +5,6 @@ line on a page skewed clockwise fails that test, and is dropped; a rising line i
 """
 
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,8 +68,9 @@ def _pairs(chain: Boxes) -> Iterator[Boxes]:
 def _falls_anywhere(image: Image.Image) -> bool:
     width, height = np.ceil(np.divide(image.size, _PARTS)).astype(int).tolist()
     parts = (
-        image.crop((x, y, min(x + width, image.width), min(y + height, image.height)))
-        for x, y in product(range(0, image.width, width), range(0, image.height, height))
+        image.crop((left, band.top, min(left + width, image.width), band.bottom))
+        for band in bands(image.size, height)
+        for left in range(0, image.width, width)
     )
     return any(skew(part, _STEP) > 0 for part in parts)
 
