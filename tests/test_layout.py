@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from ocrmypdf_textsr import enlarge, layout
 from ocrmypdf_textsr.host import guides
-from ocrmypdf_textsr.layout import draw_guides, tables
+from ocrmypdf_textsr.layout import draw_guides, phrases, tables
 from ocrmypdf_textsr.scoring import errors
 from tests.pages import LINES, Page, font, scan, sharp
 from training.layouts import close_set_page
@@ -76,6 +76,19 @@ def test_a_table_of_short_numbers_is_read_in_rows(ocr, monkeypatch, pitch, degre
     assert result.images() == unruled.images()
 
 
+def test_a_table_whose_labels_touch_is_ruled_across_and_not_down(monkeypatch):
+    cells = [
+        (left, 25 + 10 * n + 14 * (n // 5), cell)
+        for n, (label, *numbers) in enumerate(ROWS)
+        for left, cell in ((20, f"{label} (J.Q)"), (190, "(12/09/2016)"), (300, f"{numbers[0]}.50"))
+    ]
+    rules = ruled(written(cells))[0]
+    assert rules.sum(axis=1).max() > 0.7 * rules.shape[1]
+    assert rules.sum(axis=0).max() < 30
+    monkeypatch.setattr(phrases, "TALL", 1000)
+    assert ruled(written(cells))[0].sum(axis=1).max() < 0.7 * rules.shape[1]
+
+
 def test_a_grid_of_lone_digits_is_read(ocr, monkeypatch):
     digits = np.random.default_rng(1).integers(10, size=(10, 8))
     cells = [(30 + 36 * x, 60 + 20 * y, str(digit)) for (y, x), digit in np.ndenumerate(digits)]
@@ -88,9 +101,9 @@ def test_a_grid_of_lone_digits_is_read(ocr, monkeypatch):
 
 def test_a_digit_in_two_stacks_counts_only_in_the_first():
     image = written([(30, 20 + 16 * n, "8") for n in range(9)]).resize((1200, 960), Image.BOX)
-    phrases = layout.find_phrases(inked := layout.inked_cells(image))
-    [stack] = layout.find_stacks(phrases, inked.shape)
-    assert layout.split_digits(image, phrases, [stack, stack]) == 3
+    found = layout.find_phrases(inked := layout.inked_cells(image))
+    [stack] = layout.find_stacks(found, inked.shape)
+    assert layout.split_digits(image, found, [stack, stack]) == 3
 
 
 def test_line_numbers_are_read_with_their_lines(ocr, monkeypatch):

@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrmypdf_textsr.blocks import marked_blocks, spans
-from ocrmypdf_textsr.layout.phrases import Phrases, are_in_rows, widths
+from ocrmypdf_textsr.layout.phrases import SHORT, TALL, Phrases, are_in_rows, widths
 from ocrmypdf_textsr.paper import spread
 from ocrmypdf_textsr.shapes import Mask
 
-SHORT, _AMOUNT = 30, 62  # widths
+_AMOUNT = 62  # wide
 _FLUSH = 0.8  # of the rows, in a column of amounts
 _SAME_ROW, _RAGGED = 3, 2
-_TALL = 14
 _REACH = 20  # half of the widest gap between rows
 _FEWEST_ROWS = 4
 
@@ -43,7 +42,7 @@ def are_amounts(column: Phrases) -> bool:
 def _stacks(phrases: Phrases, shape: tuple[int, ...]) -> Iterator[Stack]:
     short = np.zeros(shape, bool)
     for left, top, right, bottom in phrases.tolist():
-        short[top:bottom, left:right] = bottom - top <= _TALL
+        short[top:bottom, left:right] = bottom - top <= TALL
     for y, x in marked_blocks(spread(short, (_REACH, 0), np.maximum)):
         if len(rows := spans(short[y, x])) >= _FEWEST_ROWS:
             yield Stack(len(rows), slice(y.start + rows[0].start, y.start + rows[-1].stop), x)

@@ -12,9 +12,9 @@ import numpy as np
 from PIL import Image
 
 from ocrmypdf_textsr.blocks import spans
-from ocrmypdf_textsr.layout.phrases import CELL, INK, WORD_GAP, Phrases, in_rows, widths
+from ocrmypdf_textsr.layout.phrases import CELL, INK, SHORT, WORD_GAP, Phrases, in_rows, widths
 from ocrmypdf_textsr.layout.rule import Rule, thickness
-from ocrmypdf_textsr.layout.stacks import SHORT, Stack, are_amounts
+from ocrmypdf_textsr.layout.stacks import Stack, are_amounts
 from ocrmypdf_textsr.shapes import Mask
 from ocrmypdf_textsr.skew import skew
 
@@ -23,6 +23,7 @@ _SOLID = 0.87  # of a column's height; sideways or vertical writing fills more
 _FILLED = 0.85  # of a column's width, by the usual line of running text
 _FEWEST_LINES, _DIGIT = 10, 3
 _MARGIN = 8
+_OUTER = 2  # rules: above and below a table
 _CLEARANCE = 3  # pixels; any nearer, a rule would show in the lines that Tesseract cuts out
 _STEEPEST = 4  # degrees
 
@@ -127,7 +128,7 @@ def row_rules(image: Image.Image, inked: Mask, phrases: Phrases, stacks: list[St
         if table := _table(columns, stack) or _numbered(columns, stack, beside):
             done[top:bottom, table[0].left : table[-1].right] = True
             rules = _between_rows(image, table, stack)
-            if table[0].is_wide and len(table) > 2 and len(rules) < 2:
-                rules = _between_rows(image, table[1:], stack)  # that text runs on past the table
+            if table[0].is_wide and len(table) > 2 and len(rules) <= _OUTER:
+                rules = _between_rows(image, table[1:], stack)  # that text leaves no room
             found += rules
     return found
