@@ -5,7 +5,8 @@ import importlib
 import logging
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
@@ -28,7 +29,7 @@ class ModelError(ValueError):
     """A model is missing or is not one that this release can run."""
 
 
-class Model(Protocol):
+class Enlarger(Protocol):
     """Turns ink into ink `scale` times as large. Safe to call from several threads."""
 
     @property
@@ -46,6 +47,18 @@ class Model(Protocol):
     def tile(self) -> int:
         """The side of an input whose working memory is modest."""
 
+    def __call__(self, ink: Ink) -> Ink: ...
+
+
+class Corrector(Enlarger, Protocol):
+    """Draws again what another model drafted; see docs/models.md."""
+
+    def __call__(self, ink: Ink, **hints: Ink) -> Ink: ...
+
+
+class Model(Enlarger, Protocol):
+    """An enlarger that a user can choose."""
+
     @property
     def is_gentle(self) -> bool:
         """Whether it stays close to interpolation, keeping rules and leaving doubt visible."""
@@ -53,7 +66,9 @@ class Model(Protocol):
     def for_bilevel(self) -> Model:
         """What to run on a scan that has only black and white: itself, or a specialist."""
 
-    def __call__(self, ink: Ink) -> Ink: ...
+    @property
+    def corrector(self) -> Corrector | None:
+        """What improves on its output for a coarse JPEG, if anything does."""
 
 
 def check_contract(stated: Mapping[str, str], limits: dict[str, tuple[int, int]]) -> dict[str, int]:
@@ -81,7 +96,8 @@ def find_model(name: ModelName = None) -> Path:
     """The file of a bundled model given by name, or else of a path."""
     name = _default() if name is None else name
     folder = Path(str(files("ocrmypdf_textsr.models")))
-    bundled = {path.stem: path for path in folder.iterdir() if path.suffix in {".onnx", ".npz"}}
+    models = (path for path in folder.iterdir() if path.suffix in {".onnx", ".npz"})
+    bundled = {path.stem: path for path in models if not path.stem.endswith("-corrector")}
     path = bundled.get(os.fspath(name), Path(name))
     if not path.is_file():
         names = ", ".join(sorted(bundled))
@@ -89,22 +105,32 @@ def find_model(name: ModelName = None) -> Path:
     return path.resolve()
 
 
-def bilevel_partner(path: Path) -> Path | None:
-    """The network beside this one that takes over its black-and-white scans, if there is one."""
-    partner = path.with_stem(f"{path.stem}-bilevel")
-    return partner if partner.is_file() else None
+def partners(path: Path) -> dict[str, Path]:
+    """The networks beside this one that help it, by their roles."""
+    beside = {role: path.with_stem(f"{path.stem}-{role}") for role in ("bilevel", "corrector")}
+    return {role: partner for role, partner in beside.items() if partner.is_file()}
 
 
 def identify_model(name: ModelName = None) -> dict[str, str]:
-    """Its name, and the hash of its file followed by its partner's."""
+    """Its name, and the hash of its file followed by its partners'."""
     path = find_model(name)
-    content = b"".join(file.read_bytes() for file in (path, bilevel_partner(path)) if file)
+    content = b"".join(file.read_bytes() for file in (path, *partners(path).values()))
     return {"name": path.stem, "sha256": hashlib.sha256(content).hexdigest()}
+
+
+@contextmanager
+def refusing(path: Path) -> Iterator[None]:
+    """Name the file in whatever goes wrong as it loads."""
+    try:
+        yield
+    except Exception as error:  # the errors of ONNX Runtime and numpy share no narrower base
+        cause = " ".join(str(error).split())
+        raise ModelError(f"model '{path}' cannot be used: {cause}") from error
 
 
 @lru_cache(maxsize=4)
 def _load(path: Path, threads: int, _modified: int, _process: int) -> Model:
-    try:
+    with refusing(path):
         if path.suffix == ".npz":
             from ocrmypdf_textsr.sparse.coder import SparseCoder
             from ocrmypdf_textsr.sparse.dictionaries import Dictionaries
@@ -113,9 +139,6 @@ def _load(path: Path, threads: int, _modified: int, _process: int) -> Model:
         from ocrmypdf_textsr.network import Network
 
         return Network(path, threads)
-    except Exception as error:  # the errors of ONNX Runtime and numpy share no narrower base
-        cause = " ".join(str(error).split())
-        raise ModelError(f"model '{path}' cannot be used: {cause}") from error
 
 
 def load_model(name: ModelName = None, threads: int = 1) -> Model:

@@ -25,6 +25,7 @@ class Interpolation:
     alignment: int = 1
     tile: int = 1024
     is_gentle: bool = True
+    corrector: None = None
 
     def for_bilevel(self) -> Self:
         return self

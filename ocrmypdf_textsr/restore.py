@@ -7,6 +7,7 @@ from PIL import Image
 
 from ocrmypdf_textsr.bands import in_bands
 from ocrmypdf_textsr.combs import erase_combs
+from ocrmypdf_textsr.correcting import run_corrected
 from ocrmypdf_textsr.headlines import Headline, lift_headlines
 from ocrmypdf_textsr.measure import is_thresholded
 from ocrmypdf_textsr.model import Model
@@ -56,7 +57,10 @@ def _through(
         del ink  # four bytes a pixel, just when memory peaks
         return in_bands(size, lambda band: band.of(enlarged))
     is_bilevel, scan = is_thresholded(grey), to_grey(ink)
-    enlarged = Image.fromarray(run_on_marks(model.for_bilevel() if is_bilevel else model, ink))
+    if is_bilevel:
+        enlarged = Image.fromarray(run_on_marks(model.for_bilevel(), ink))
+    else:
+        enlarged = Image.fromarray(run_corrected(model, ink, grey, height))
     del ink
     text = tempered(enlarged, scan, size, is_bilevel)
     if for_ocr:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ocrmypdf_textsr.blocks import cheapest_bands, marked_blocks
-from ocrmypdf_textsr.model import Model
+from ocrmypdf_textsr.model import Enlarger
 from ocrmypdf_textsr.paper import MAX_INK, Grey, Ink, pool, spread, to_grey
 
 _CELL = 4
@@ -24,7 +24,7 @@ _OVERLAP = 2  # cells of context for such a block, and where a cut leaves a mark
 _CUT_COST = 8  # cells for each such mark: its whole block grows, and a cut letter may show a seam
 
 
-def _cuts(length: int, tile: int, model: Model) -> Iterator[tuple[slice, slice, slice]]:
+def _cuts(length: int, tile: int, model: Enlarger) -> Iterator[tuple[slice, slice, slice]]:
     """Even pieces of one axis: what to read, what to keep of the result, and where it goes."""
     step, scale = model.alignment, model.scale
     halo = -(-model.halo // step) * step
@@ -36,7 +36,7 @@ def _cuts(length: int, tile: int, model: Model) -> Iterator[tuple[slice, slice, 
         yield slice(first, stop + halo), kept, slice(start * scale, stop * scale)
 
 
-def run_tiled(model: Model, ink: Ink, tile: int | None = None) -> Grey:
+def run_tiled(model: Enlarger, ink: Ink, tile: int | None = None) -> Grey:
     """The same pixels as one run over all of `ink` would give."""
     step = model.alignment
     result = np.empty([side * model.scale for side in ink.shape], np.uint8)
@@ -75,7 +75,7 @@ def _marks(ink: Ink) -> NDArray[np.bool_]:
     return near
 
 
-def run_on_marks(model: Model, ink: Ink) -> Grey:
+def run_on_marks(model: Enlarger, ink: Ink) -> Grey:
     """Enlarge each marked block of a page, with a margin of one cell, onto white."""
     result = np.full([side * model.scale for side in ink.shape], 255, np.uint8)
     marks, step, grid = _marks(ink), _CELL * model.scale, max(1, model.alignment // _CELL)

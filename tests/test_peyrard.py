@@ -42,7 +42,7 @@ def test_whole_image_on_onnx_runtime_equals_patch_by_patch(tmp_path, name, scale
     predictor = methods.NETWORKS[name].build(scale=scale)
     ink = np.random.default_rng(0).random((7, 10), np.float32)
     network = peyrard.WholeImage(predictor)
-    export(network, [ink], tmp_path / "own.onnx", network.contract)
+    export(network, [{"ink": ink}], tmp_path / "own.onnx", network.contract)
 
     side, margin = predictor.side, predictor.side // 2
     padded = np.pad(ink, margin, "edge")

@@ -197,7 +197,8 @@ def test_the_report_covers_every_page_with_processes_and_no_output(tmp_path):
     done = command("ocrmypdf", "--plugin", "ocrmypdf_textsr", *options, pdf, os.devnull)
     assert done.stdout.count("seventeen crates") == 2, done.stderr
     report = json.loads((tmp_path / "r.json").read_text())
-    content = b"".join(find_model(name).read_bytes() for name in ("reader", "reader-bilevel"))
+    names = "reader", "reader-bilevel", "reader-corrector"
+    content = b"".join(find_model().with_stem(name).read_bytes() for name in names)
     digest = hashlib.sha256(content).hexdigest()
     assert report["model"] == {"name": "reader", "sha256": digest}
     actions = [page["action"] for page in report["pages"]]

@@ -11,11 +11,14 @@ import pytest
 import torch
 from PIL import Image
 
+from ocrmypdf_textsr.jpeg import COSINES
+from ocrmypdf_textsr.model import find_model, load_model
 from ocrmypdf_textsr.paper import MAX_INK
 from tests.conftest import command
 from tests.pages import LINES, scan, sharp
 from training import pages
 from training.batches import pack
+from training.corrector import Bounds
 from training.data import fonts
 from training.data.letters import TypeCase
 from training.data.library import Library
@@ -59,7 +62,7 @@ def test_a_resumed_run_is_the_same_run(tmp_path):
     assert all(map(torch.equal, whole.weights, resumed.weights, strict=True))
 
 
-@pytest.mark.parametrize("name", ["reader", "reader-bilevel"])
+@pytest.mark.parametrize("name", ["reader", "reader-bilevel", "reader-corrector"])
 def test_the_bundled_weights_open_whole_and_may_grow(tmp_path, name):
     recipe, weights = replace(RECIPES[name], languages={}), Path(f"models/{name}.pt")
     library = Library(recipe, {})
@@ -90,6 +93,27 @@ def test_the_stated_halo_covers_all_that_a_pixel_depends_on(blocks):
         ink = torch.ones(1, 1, 8, 256, requires_grad=True)
         network(ink)[0, 0, :, SCALE * x].sum().backward()
         assert (ink.grad[0, 0].nonzero()[:, 1] - x).abs().max() <= network.contract["halo"]
+
+
+def test_a_new_corrector_learns_and_is_published_as_a_partner(tmp_path):
+    recipe = replace(RECIPES["tiny"], steps=3, damage={"jpeg": (1, 3, 4, 6)}, corrects="reader")
+    trainer = Trainer(recipe, Library(recipe, {}), tmp_path, "cpu")
+    trainer.run()
+    assert trainer.network.evidence.weight.any()
+    assert trainer.network.bounds.slack.any()
+    trainer.publish(tmp_path / "own-corrector.onnx", tmp_path / "own-corrector.pt")
+    assert load_model(shutil.copy(find_model(), tmp_path / "own.onnx")).corrector.alignment == 8
+
+
+def test_bounded_errors_would_be_lost_in_jpeg():
+    torch.manual_seed(0)
+    steps = torch.rand(3, 1, 8, 8) + 0.01
+    possible = Bounds()(guessed := torch.randn(3, 2, 16, 24), steps).detach()
+    for top, left in np.ndindex(2, 3):
+        block = np.s_[..., 8 * top : 8 * top + 8, 8 * left : 8 * left + 8]
+        before, after = (maps[block].flatten(2).numpy() @ COSINES.T for maps in (guessed, possible))
+        assert (abs(after) <= steps.flatten(2).numpy() / 2 + 1e-5).all()
+        assert (before * after > 0).all()
 
 
 def test_a_transcription_labels_only_words_with_one_counterpart():

@@ -11,11 +11,16 @@ import torch
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
+from ocrmypdf_textsr.jpeg import BLOCK, find_quantiser, steps_in_ink
+from ocrmypdf_textsr.model import load_model
+from ocrmypdf_textsr.paper import Ink
 from training.data.library import Library
 from training.data.patches import Patch
 from training.framing import Framing, frame
 from training.recipes import Recipe
 from training.recogniser import Recogniser
+
+_FINEST = np.ones(BLOCK**2, np.float32)
 
 
 class Batch(NamedTuple):
@@ -27,6 +32,12 @@ class Batch(NamedTuple):
     framing: Framing | None
     gain: float
     unharmed: Tensor
+    hints: tuple[Tensor, ...] = ()
+    """The network's inputs after the ink."""
+
+    def to(self, device: torch.device) -> Batch:
+        ink, target, *hints = (maps.to(device) for maps in (self.ink, self.target, *self.hints))
+        return self._replace(ink=ink, target=target, hints=tuple(hints))
 
 
 def pack(
@@ -44,6 +55,15 @@ def pack(
     )
 
 
+def hints_for(recipe: Recipe, patch: Patch) -> dict[str, Ink]:
+    """A corrector's further inputs, found as the plugin finds them."""
+    if not recipe.corrects:
+        return {}
+    quantiser = find_quantiser(patch.grey)
+    steps = steps_in_ink(quantiser.steps if quantiser else _FINEST, patch.grey, patch.ink)
+    return {"draft": load_model(recipe.corrects)(patch.ink).clip(0, 1), "steps": steps}
+
+
 class Batches(Dataset[Batch]):
     """The seed and its number fix each batch."""
 
@@ -55,7 +75,9 @@ class Batches(Dataset[Batch]):
     def __getitem__(self, number: int) -> Batch:
         rng = np.random.default_rng([self._recipe.seed, number])
         language, patches = self._library.draw(rng, self._recipe.patches)
-        return pack(rng, language, patches, self._recognisers[language])
+        hints = zip(*(hints_for(self._recipe, patch).values() for patch in patches), strict=True)
+        batch = pack(rng, language, patches, self._recognisers[language])
+        return batch._replace(hints=tuple(torch.from_numpy(np.stack(h))[:, None] for h in hints))
 
     def for_steps(self, first: int, device: torch.device) -> Iterator[Batch]:
         """A batch for each step from `first` on. A round of new batches is gone through repeatedly.
@@ -76,9 +98,6 @@ class Batches(Dataset[Batch]):
             multiprocessing_context="fork",  # so that the workers share one copy of the scans
         )
         made = iter(loader)
-        while fresh := [
-            batch._replace(ink=batch.ink.to(device), target=batch.target.to(device))
-            for batch in islice(made, size)
-        ]:
+        while fresh := [batch.to(device) for batch in islice(made, size)]:
             yield from (fresh * repeats)[skipped:]
             skipped = 0

@@ -10,6 +10,7 @@ from training.recipes import Recipe
 from training.recogniser import Recogniser
 
 _STRAY_INK = 4.0
+_MENDS_PULL = 0.8  # against the pixel loss's
 
 
 def _pixel_loss(enlarged: Tensor, target: Tensor) -> Tensor:
@@ -62,3 +63,9 @@ def pull_on(
         reading = (ctc + recipe.state_weight * state) * len(enlarged) * 4
         pull += recipe.reading_pull * direction(reading, enlarged)
     return pull, torch.stack([pixel, ctc]).detach()
+
+
+def pull_on_mends(mends: Tensor, batch: Batch) -> Tensor:
+    """The gradient at a corrector's guess of what JPEG took from the ink."""
+    error = batch.ink + mends - batch.unharmed.to(mends.device)
+    return _MENDS_PULL * direction((error.square().mean((1, 2, 3)) + 1e-6).sqrt().sum(), mends)

@@ -92,7 +92,11 @@ class Reader(nn.Module):
         """What the model file states about itself; see `ocrmypdf_textsr.model.Model`."""
 
     def forward(self, ink: Tensor) -> Tensor:
-        maps = self.encode(self.stem(ink).contiguous(memory_format=torch.channels_last))
+        return self.draw(self.stem(ink))
+
+    def draw(self, maps: Tensor) -> Tensor:
+        """All that follows the stem."""
+        maps = self.encode(maps.contiguous(memory_format=torch.channels_last))
         letters = self.context[:2](maps)
         words = self.line[2:](self.words(self.line[:2](letters)))
         maps = maps + self.context[2:](letters + words)

@@ -45,6 +45,7 @@ class Recipe:
     reading_pull: float = 16.0  # the recogniser's gradient against the pixel loss's
     state_weight: float = 15.0  # matching the recogniser's inner state, against its CTC loss
     self_taught: bool = False  # only copy what the first weights make of each patch, unharmed
+    corrects: str = ""  # a model's name or file; the network is then its corrector
     seed: int = 0
 
 
@@ -62,6 +63,20 @@ RECIPES = {
         decay_share=0.9,
         pixels_only_steps=0,
         seed=960,
+    ),
+    "reader-corrector": Recipe(  # with --start-from models/reader.pt
+        steps=4500,
+        patches=12,
+        round_batches=10,
+        repeats=1,
+        reset_share=0.2,
+        damage={"jpeg": (1, 3, 4.3, 7.2)},
+        harmed_share=0.1,
+        learning_rate=3e-4,
+        decay_share=0.9,
+        pixels_only_steps=0,
+        corrects="reader",
+        seed=1100,
     ),
     "tiny": Recipe(
         steps=12,

@@ -11,10 +11,11 @@ from torch import Tensor
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from tqdm import tqdm
 
-from training.batches import Batch, Batches
+from training.batches import Batch, Batches, hints_for
+from training.corrector import Corrector
 from training.data.library import Library
 from training.export import export_int8
-from training.losses import pull_on
+from training.losses import pull_on, pull_on_mends
 from training.network import Reader
 from training.recipes import Recipe
 from training.recogniser import Recogniser
@@ -30,6 +31,10 @@ def _has_bfloat16(device: torch.device) -> bool:
     return device.type != "cpu" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
+def _network(recipe: Recipe) -> Reader:
+    return Corrector(recipe) if recipe.corrects else Reader(recipe)
+
+
 class Trainer:
     """A run in `folder`, continued from its checkpoint if there is one."""
 
@@ -38,7 +43,7 @@ class Trainer:
         self.recipe, self.library, self.device = recipe, library, torch.device(device)
         self.checkpoint = folder / "checkpoint.pt"
         torch.manual_seed(recipe.seed)
-        self.network = Reader(recipe).to(device)
+        self.network = _network(recipe).to(device)
         self.average = AveragedModel(self.network, multi_avg_fn=get_ema_multi_avg_fn(0.995))
         recognisers = {code: Recogniser(code) for code in recipe.languages}
         self.batches = Batches(recipe, library, recognisers)
@@ -75,16 +80,16 @@ class Trainer:
 
     def publish(self, model: Path, weights: Path) -> float:
         """Write the ONNX model, and the weights to train further from; return int8's error."""
-        network = Reader(self.recipe)
+        network = _network(self.recipe)
         network.load_state_dict(self.average.module.state_dict())
         rng = np.random.default_rng(self.recipe.seed)
-        inks = [
-            patch.ink
+        feeds = [
+            {"ink": patch.ink, **hints_for(self.recipe, patch)}
             for _ in range(_EXPORT_BATCHES)
             for patch in self.library.draw(rng, _EXPORT_PATCHES)[1]
         ]
         provenance = {"recipe": asdict(self.recipe), "seconds": round(self.seconds)}
-        error = export_int8(network, inks, model, {**network.contract, "training": provenance})
+        error = export_int8(network, feeds, model, {**network.contract, "training": provenance})
         torch.save(network.half().state_dict(), weights)
         return error
 
@@ -114,16 +119,23 @@ class Trainer:
         target = self.teacher(batch.unharmed.to(self.device)).float().clamp(0, 1)
         return batch._replace(target=255 * target, framing=None)
 
+    def _outputs(self, batch: Batch) -> tuple[Tensor, dict[Tensor, Tensor]]:
+        """The enlarged text, and the gradient at any other output."""
+        if not isinstance(self.network, Corrector):
+            return self.network(batch.ink).float(), {}
+        enlarged, mends = self.network.corrected(batch.ink, *batch.hints)
+        return enlarged.float(), {mends: pull_on_mends(mends, batch)}
+
     def learn(self, batch: Batch) -> Tensor:
         """Take one step, and return the pixel and CTC losses before it."""
         reads = self.step >= self.recipe.pixels_only_steps
         recogniser = self.recognisers[batch.language] if reads else None
         with torch.autocast(self.device.type, torch.bfloat16, _has_bfloat16(self.device)):
             batch = self._taught(batch) if self.recipe.self_taught else batch
-            enlarged = self.network(batch.ink).float()
-            pull, losses = pull_on(enlarged, batch, recogniser, self.recipe)
+            enlarged, pulls = self._outputs(batch)
+            pulls[enlarged], losses = pull_on(enlarged, batch, recogniser, self.recipe)
         self.network.zero_grad()
-        enlarged.backward(pull)
+        torch.autograd.backward(list(pulls), list(pulls.values()))
         for optimiser in self.optimisers:
             optimiser.param_groups[0]["lr"] = self._rate()
             optimiser.step()

@@ -80,6 +80,7 @@ class SparseCoder:
 
     tile = 384
     is_gentle = True
+    corrector = None
 
     def __init__(self, dictionaries: Dictionaries) -> None:
         self._dictionaries, coding = dictionaries, dictionaries.coding

@@ -43,16 +43,24 @@ def reduced_copy(rng: np.random.Generator, light: Field, shape: tuple[int, int])
     return _to_bytes(resize(bits, shape, method))
 
 
+def _coded(grey: Grey, quality: int) -> Grey:
+    _, encoded = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, quality])
+    return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE), np.uint8)
+
+
+def coarse_jpeg(rng: np.random.Generator, grey: Grey) -> Grey:
+    """As a corrector meets it: always on the network's own grid."""
+    return _coded(grey, int(rng.triangular(25, 63, 82)))
+
+
 def jpeg(rng: np.random.Generator, grey: Grey, quality: int) -> Grey:
     # Unless a page was cropped or turned, its blocks lie on the network's own grid.
     down, right = (0, 0) if rng.random() < 0.75 else rng.integers(8, size=2).tolist()
-    padded = np.pad(grey, ((down, 0), (right, 0)), "edge")
-    _, encoded = cv2.imencode(".jpg", padded, [cv2.IMWRITE_JPEG_QUALITY, quality])
-    return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE), np.uint8)[down:, right:]
+    return _coded(np.pad(grey, ((down, 0), (right, 0)), "edge"), quality)[down:, right:]
 
 
-def grey_scan(rng: np.random.Generator, light: Field, shape: tuple[int, int]) -> Grey:
-    """Optical blur, sampling, uneven paper, sharpening, sensor noise and JPEG."""
+def raw_scan(rng: np.random.Generator, light: Field, shape: tuple[int, int]) -> Grey:
+    """Optical blur, sampling, uneven paper, sharpening and sensor noise."""
     soft = blur(light, rng.triangular(0, 0.3, 0.65) * len(light) / shape[0])
     if rng.random() < 0.5:
         small = resize(soft, shape)
@@ -70,5 +78,10 @@ def grey_scan(rng: np.random.Generator, light: Field, shape: tuple[int, int]) ->
             small = warp(small, matrix)
     if rng.random() < 0.12:
         small = small + (small - blur(small, 1)) * rng.uniform(0.2, 1)
-    grey = _to_bytes(small + noise(rng, shape) * log_uniform(rng, 0.002, 0.025))
+    return _to_bytes(small + noise(rng, shape) * log_uniform(rng, 0.002, 0.025))
+
+
+def grey_scan(rng: np.random.Generator, light: Field, shape: tuple[int, int]) -> Grey:
+    """A raw scan, most often saved as a JPEG."""
+    grey = raw_scan(rng, light, shape)
     return grey if rng.random() < 0.15 else jpeg(rng, grey, int(rng.triangular(32, 73, 96)))

@@ -20,6 +20,7 @@ _FINE = (SHAPE[0] * SCALE, SHAPE[1] * SCALE)
 _HARMED_GROWTH = 1.3  # the smallest type would be past saving
 _SCANNERS = {
     "grey": damage.grey_scan,
+    "jpeg": damage.raw_scan,
     "bilevel": damage.bilevel_scan,
     "fax": damage.fax,
     "reduced": damage.reduced_copy,
@@ -34,7 +35,9 @@ class Patch:
     target: Ink
     lines: list[list[Word]]
     unharmed: Ink
-    """`ink` without its blemish or mishap, if it has one."""
+    """`ink` without its blemish or mishap, if it has one. For the `jpeg` kind, without JPEG."""
+    grey: Grey
+    """The scan behind `ink`."""
 
 
 def _moved(lines: list[list[Word]], matrix: Field) -> list[list[Word]]:
@@ -155,6 +158,8 @@ def cut_patch(
         _turn(rng, scene)
 
     scans = _scans(rng, scene, kind, harmed)
+    if kind == "jpeg":
+        scans = [damage.coarse_jpeg(rng, scans[0]), scans[0]]
     # A page's ordinary print is seldom exactly as dark as this patch's.
     gain = 1 if kind in {"bilevel", "fax"} else log_uniform(rng, 0.7, 1.2)
     measured = body_height * log_uniform(rng, 0.8, 1.4)
@@ -163,4 +168,5 @@ def cut_patch(
         [w for w in line if min(w.left, w.top) > -1 and w.right < _FINE[1] and w.bottom < _FINE[0]]
         for line in scene.lines
     )
-    return Patch(inks[0], scene.target.astype(np.float32), list(filter(None, whole)), inks[-1])
+    target = scene.target.astype(np.float32)
+    return Patch(inks[0], target, list(filter(None, whole)), inks[-1], scans[0])

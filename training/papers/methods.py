@@ -90,7 +90,7 @@ def train_network(recipe: NetworkRecipe, path: Path, photographs: Path | None) -
     peyrard.fit(predictor, inputs, targets, recipe.epochs, recipe.learning_rate)
     network = peyrard.WholeImage(predictor)
     checks = [texts.reduced(image, recipe.scale)[:16, :24] for image in images[:3]]
-    export(network, checks, path, network.contract)
+    export(network, [{"ink": ink} for ink in checks], path, network.contract)
 
 
 def train_dictionaries(recipe: SparseRecipe, path: Path, library: Library | None = None) -> None:
