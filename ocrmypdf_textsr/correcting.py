@@ -16,6 +16,7 @@ from ocrmypdf_textsr.tiles import run_on_marks
 
 _SMALL = 6.5  # pixels of x-height
 _COARSE = 0.18  # the mean step, in ink: about quality 70 for black print
+_DOUBTFUL = 0.65  # of a draft's ink: the greys with which a model hedges
 
 
 @dataclass
@@ -32,7 +33,10 @@ class _Corrected:
         self.alignment = math.lcm(self.model.alignment, self.corrector.alignment, BLOCK)
 
     def __call__(self, ink: Ink) -> Ink:
-        return self.corrector(ink, draft=self.model(ink).clip(0, 1), steps=self.steps)
+        draft = self.model(ink).clip(0, 1)
+        if np.minimum(draft, 1 - draft).sum() <= _DOUBTFUL * draft.sum():
+            return draft
+        return self.corrector(ink, draft=draft, steps=self.steps)
 
 
 def run_corrected(model: Model, ink: Ink, grey: Grey, height: float) -> Grey:

@@ -14,6 +14,7 @@ from ocrmypdf_textsr import ModelError, enlarge
 from ocrmypdf_textsr.correcting import run_corrected
 from ocrmypdf_textsr.jpeg import find_quantiser, steps_in_ink
 from ocrmypdf_textsr.model import find_model, identify_model, load_model
+from ocrmypdf_textsr.network import Network
 from ocrmypdf_textsr.paper import to_ink
 from ocrmypdf_textsr.scoring import errors
 from ocrmypdf_textsr.tiles import run_on_marks
@@ -65,17 +66,32 @@ def test_only_small_print_in_a_coarse_jpeg_is_corrected(alone):
     def is_corrected(image):
         return enlarge(image).tobytes() != enlarge(image, model=alone).tobytes()
 
-    assert is_corrected(saved(scan(), 60))
-    assert not any(map(is_corrected, (scan(), saved(scan(), 92), saved(scan(150), 60))))
+    assert is_corrected(saved(scan(60), 60))
+    assert not any(map(is_corrected, (scan(60), saved(scan(60), 92), saved(scan(150), 60))))
 
 
 @pytest.mark.parametrize("crop", [0, 3])
 def test_correcting_comes_nearer_to_the_scan_before_jpeg(crop):
-    before, after = (np.asarray(image)[crop:, crop:] for image in (scan(), saved(scan(), 50)))
-    model, ink = load_model(), to_ink(after, 4.5)
-    wanted = run_on_marks(model, to_ink(before, 4.5)).astype(float)
-    corrected, drafted = run_corrected(model, ink, after, 4.5), run_on_marks(model, ink)
+    before, after = (np.asarray(image)[crop:, crop:] for image in (scan(60), saved(scan(60), 50)))
+    model, ink = load_model(), to_ink(after, 3.6)
+    wanted = run_on_marks(model, to_ink(before, 3.6)).astype(float)
+    corrected, drafted = run_corrected(model, ink, after, 3.6), run_on_marks(model, ink)
     assert (corrected - wanted).std() < 0.95 * (drafted - wanted).std()
+
+
+@pytest.mark.parametrize(("dpi", "is_doubtful"), [(60, True), (120, False)])
+def test_only_a_doubtful_draft_is_drawn_again(monkeypatch, dpi, is_doubtful):
+    model, run, hinted = load_model(), Network.__call__, []
+    assert model.corrector
+
+    def watched(network, ink, **hints):
+        hinted.append(bool(hints))
+        return run(network, ink, **hints)
+
+    monkeypatch.setattr(Network, "__call__", watched)
+    grey = np.asarray(saved(scan(dpi), 50))
+    run_corrected(model, to_ink(grey, 6), grey, 6)
+    assert any(hinted) == is_doubtful
 
 
 def test_correcting_saves_words(ocr, alone, tmp_path):

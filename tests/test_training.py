@@ -74,6 +74,13 @@ def test_the_bundled_weights_open_whole_and_may_grow(tmp_path, name):
         Trainer(replace(recipe, decoders=0), library, tmp_path, "cpu").start_from(weights)
 
 
+def test_a_reader_cannot_start_from_a_corrector(tmp_path):
+    recipe = replace(RECIPES["reader"], languages={})
+    trainer = Trainer(recipe, Library(recipe, {}), tmp_path, "cpu")
+    with pytest.raises(SystemExit, match="another kind of network"):
+        trainer.start_from(Path("models/reader-corrector.pt"))
+
+
 def test_a_checkpoint_of_another_network_is_refused_and_kept(tmp_path):
     recipe = replace(RECIPES["tiny"], steps=1)
     library = Library(recipe, {})

@@ -73,8 +73,9 @@ class Trainer:
         earlier = torch.load(weights, map_location=self.device)
         self.teacher = deepcopy(self.network)
         if extra := self.teacher.load_state_dict(earlier, strict=False).unexpected_keys:
-            field = _BLOCK_COUNTS[extra[0].partition(".")[0]]
-            raise SystemExit(f"{weights} holds {extra[0]}: raise the recipe's {field}")
+            field = _BLOCK_COUNTS.get(extra[0].partition(".")[0])
+            remedy = f"raise the recipe's {field}" if field else "it is another kind of network"
+            raise SystemExit(f"{weights} holds {extra[0]}: {remedy}")
         if self.step == 0:
             self.network.load_state_dict(self.teacher.state_dict())
 
@@ -116,7 +117,7 @@ class Trainer:
         """The batch with the teacher's output as its target, and no lines to read."""
         if not self.teacher:
             raise SystemExit("A self-taught run needs --start-from")
-        target = self.teacher(batch.unharmed.to(self.device)).float().clamp(0, 1)
+        target = self.teacher(batch.unharmed.to(self.device), *batch.hints).float().clamp(0, 1)
         return batch._replace(target=255 * target, framing=None)
 
     def _outputs(self, batch: Batch) -> tuple[Tensor, dict[Tensor, Tensor]]:
