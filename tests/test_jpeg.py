@@ -16,10 +16,8 @@ from ocrmypdf_textsr.jpeg import find_quantiser, steps_in_ink
 from ocrmypdf_textsr.model import find_model, identify_model, load_model
 from ocrmypdf_textsr.network import Network
 from ocrmypdf_textsr.paper import to_ink
-from ocrmypdf_textsr.scoring import errors
 from ocrmypdf_textsr.tiles import run_on_marks
 from tests.pages import bilevel, encoded, scan
-from training.layouts import crooked_page
 
 
 def saved(image, quality):
@@ -95,13 +93,9 @@ def test_only_a_doubtful_draft_is_drawn_again(monkeypatch, dpi, is_doubtful):
 
 
 def test_correcting_saves_words(ocr, alone, tmp_path):
-    page, truth = crooked_page(np.random.default_rng(0), "PT Serif")
-    small = encoded(scan(95, page=page), "JPEG", quality=40, dpi=(63, 63))
+    small = encoded(scan(60), "JPEG", quality=40, dpi=(60, 60))
     (path := tmp_path / "in.pdf").write_bytes(img2pdf.convert(small))
-    corrected, drafted = (
-        errors(truth, ocr(path, textsr_model=model).text)["word"].percent for model in (None, alone)
-    )
-    assert corrected < drafted
+    assert ocr(path).error < 0.9 * ocr(path, textsr_model=alone).error
 
 
 def test_a_partner_that_is_no_corrector_is_refused_by_name(alone):
