@@ -102,7 +102,8 @@ def test_the_stated_halo_covers_all_that_a_pixel_depends_on(blocks):
         assert (ink.grad[0, 0].nonzero()[:, 1] - x).abs().max() <= network.contract["halo"]
 
 
-def test_a_new_corrector_learns_and_is_published_as_a_partner(tmp_path):
+def test_a_new_corrector_learns_and_is_published_as_a_partner(tmp_path, monkeypatch):
+    monkeypatch.setattr("training.train._EXPORT_BATCHES", 2)
     recipe = replace(RECIPES["tiny"], steps=3, damage={"jpeg": (1, 3, 4, 6)}, corrects="reader")
     trainer = Trainer(recipe, Library(recipe, {}), tmp_path, "cpu")
     trainer.run()
