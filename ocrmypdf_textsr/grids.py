@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from ocrmypdf_textsr import jpeg
 from ocrmypdf_textsr.paper import Grey
 
 _BLOCKY, _SMOOTH = Image.Resampling.NEAREST, Image.Resampling.BICUBIC
@@ -26,7 +27,6 @@ _FINER = 8  # frequencies for each that a row tells apart
 _PEAKS, _APART = 24, 200  # at most, and to a whole spectrum
 _FAINT, _PLAIN = 0.06, 0.14  # depths of a ripple; JPEG's blocks leave less than the second
 _STARK = 0.7  # of the depth that perfect blocks have
-_JPEG_BLOCK = 8
 _EXACT, _MOST_LOST = 0.01, {_BLOCKY: 0.085, _SMOOTH: 0.03}  # shares of the detail
 _WORST = 4  # times as much
 
@@ -94,7 +94,7 @@ class _Ripples:
         depths, length = abs(self._spectrum), len(self._spectrum)
         depths[: int(length / _PITCHES[1])] = depths[int(length / _PITCHES[0]) :] = 0
         while depths[at := int(depths.argmax())] > _FAINT:
-            if depths[at] > _PLAIN or abs(remainder(at, length / _JPEG_BLOCK)) > _FINER:
+            if depths[at] > _PLAIN or abs(remainder(at, length / jpeg.BLOCK)) > _FINER:
                 yield at
             depths[at - length // _APART : at + length // _APART] = 0
 

@@ -68,6 +68,10 @@ def encoded(image, kind, **options):
     return stream.getvalue()
 
 
+def saved(image, quality):
+    return Image.open(io.BytesIO(encoded(image, "JPEG", quality=quality)))
+
+
 def group4(image):
     tiff = encoded(image, "TIFF", compression="group4", strip_size=1 << 30)
     tags = Image.open(io.BytesIO(tiff)).tag_v2

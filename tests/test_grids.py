@@ -1,24 +1,18 @@
 """Scans that some program enlarged before we see them."""
 
-import io
-
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
 from ocrmypdf_textsr import enlarge, plan
 from ocrmypdf_textsr.grids import find_grid
-from tests.pages import Page, bilevel, encoded, font, scan
+from tests.pages import Page, bilevel, font, saved, scan
 from tests.test_layout import scattered
 
 
 def stretched(image, across, down=None, kernel=Image.NEAREST):
     size = round(image.width * across), round(image.height * (down or across))
     return image.resize(size, kernel)
-
-
-def saved(image, quality):
-    return Image.open(io.BytesIO(encoded(image, "JPEG", quality=quality)))
 
 
 @pytest.mark.parametrize("seed", range(30))

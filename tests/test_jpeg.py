@@ -1,6 +1,5 @@
 """Finding JPEG's grid and quantiser in a scan, and drawing small print again with their help."""
 
-import io
 import shutil
 
 import img2pdf
@@ -17,11 +16,7 @@ from ocrmypdf_textsr.model import find_model, identify_model, load_model
 from ocrmypdf_textsr.network import Network
 from ocrmypdf_textsr.paper import to_ink
 from ocrmypdf_textsr.tiles import run_on_marks
-from tests.pages import bilevel, encoded, scan
-
-
-def saved(image, quality):
-    return Image.open(io.BytesIO(encoded(image, "JPEG", quality=quality)))
+from tests.pages import bilevel, encoded, saved, scan
 
 
 @pytest.fixture

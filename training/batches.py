@@ -13,9 +13,9 @@ from torch.utils.data import DataLoader, Dataset
 
 from ocrmypdf_textsr.jpeg import BLOCK, find_quantiser, steps_in_ink
 from ocrmypdf_textsr.model import load_model
-from ocrmypdf_textsr.paper import Ink
 from training.data.library import Library
 from training.data.patches import Patch
+from training.feeds import Feed, stacked
 from training.framing import Framing, frame
 from training.recipes import Recipe
 from training.recogniser import Recogniser
@@ -55,7 +55,7 @@ def pack(
     )
 
 
-def hints_for(recipe: Recipe, patch: Patch) -> dict[str, Ink]:
+def hints_for(recipe: Recipe, patch: Patch) -> Feed:
     """A corrector's further inputs, found as the plugin finds them."""
     if not recipe.corrects:
         return {}
@@ -75,9 +75,8 @@ class Batches(Dataset[Batch]):
     def __getitem__(self, number: int) -> Batch:
         rng = np.random.default_rng([self._recipe.seed, number])
         language, patches = self._library.draw(rng, self._recipe.patches)
-        hints = zip(*(hints_for(self._recipe, patch).values() for patch in patches), strict=True)
         batch = pack(rng, language, patches, self._recognisers[language])
-        return batch._replace(hints=tuple(torch.from_numpy(np.stack(h))[:, None] for h in hints))
+        return batch._replace(hints=stacked(hints_for(self._recipe, patch) for patch in patches))
 
     def for_steps(self, first: int, device: torch.device) -> Iterator[Batch]:
         """A batch for each step from `first` on. A round of new batches is gone through repeatedly.

@@ -9,19 +9,17 @@ import numpy as np
 import onnx
 import torch
 from onnxruntime import quantization
-from torch import Tensor, nn
+from torch import nn
 
 from ocrmypdf_textsr.model import FORMAT
 from ocrmypdf_textsr.network import PREFIX, Network
 from ocrmypdf_textsr.paper import Ink
 from training.data.patches import SCALE
+from training.feeds import Feed, stacked
 
 _FLOAT_TOLERANCE = 1e-3  # largest difference, in ink
 _INT8_TOLERANCE = 0.02  # mean difference
 _EXACT = "/bounds/"  # a corrector's cosine transform needs more than eight bits
-
-type Feed = dict[str, Ink]
-"""A network's inputs by name, as rows of pixels."""
 
 
 class _Samples(quantization.CalibrationDataReader):  # type: ignore[misc]
@@ -32,18 +30,13 @@ class _Samples(quantization.CalibrationDataReader):  # type: ignore[misc]
         return next(self._feeds, None)
 
 
-def _stacked(feeds: list[Feed]) -> tuple[Tensor, ...]:
-    inputs = zip(*(feed.values() for feed in feeds), strict=True)
-    return tuple(torch.from_numpy(np.stack(maps))[:, None] for maps in inputs)
-
-
 def _write_float(
     network: nn.Module, feed: Feed, path: Path, metadata: Mapping[str, object]
 ) -> None:
     small, large = {2: "height", 3: "width"}, {2: "rows", 3: "columns"}
     torch.onnx.export(
         network,
-        _stacked([feed]),
+        stacked([feed]),
         path,
         input_names=list(feed),
         output_names=["enlarged"],
@@ -59,7 +52,7 @@ def _write_float(
 
 def _differences(network: nn.Module, path: Path, feeds: list[Feed]) -> Ink:
     with torch.no_grad():
-        wanted = network(*_stacked(feeds))[:, 0].numpy()
+        wanted = network(*stacked(feeds))[:, 0].numpy()
     exported = Network(path, 1, SCALE if "draft" in feeds[0] else None)
     got = np.stack([exported(**feed) for feed in feeds])
     differences: Ink = np.abs(got.clip(0, 1) - wanted.clip(0, 1))
