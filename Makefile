@@ -30,6 +30,8 @@ $(VENV)/.run: pyproject.toml | $(VENV)/bin/pip
 	$(VENV)/bin/pip install -q -e .
 	@touch $@
 
+# Torch brings 6 GB, which uv installs in half of pip's time.
 $(VENV)/.dev: pyproject.toml | $(VENV)/bin/pip
-	$(VENV)/bin/pip install -q --no-compile -e '.[dev]'
+	$(VENV)/bin/pip install -q uv
+	$(VENV)/bin/uv pip install -q --python $(VENV) -e '.[dev]'
 	@touch $@

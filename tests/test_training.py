@@ -32,22 +32,17 @@ from training.recogniser import Recogniser
 from training.train import Trainer
 
 
-def test_one_command_makes_a_model_that_the_plugin_runs(tmp_path, ocr, scan75):
+def test_one_command_makes_a_model_even_under_tesseracts_thread_limit(tmp_path, ocr, scan75):
     (tmp_path / "scans").mkdir()
     scan(300).save(tmp_path / "scans" / "page.png")
     places = ["--runs", tmp_path, "--output", tmp_path, "--scans", f"eng={tmp_path / 'scans'}"]
-    done = command("training", "train", "tiny", *places)
-    assert done.returncode == 0, done.stderr
-    assert "enlarging" in ocr(scan75, textsr_model=tmp_path / "tiny.onnx").messages
-
-
-def test_training_on_several_threads_ends_under_tesseracts_thread_limit(tmp_path):
     threads = os.environ | {"OMP_NUM_THREADS": "2", "OMP_THREAD_LIMIT": "1"}
     threads["OMP_WAIT_POLICY"] = "passive"  # other tests keep the cores busy
-    shape = ["--change", "steps=1", "--change", "patches=4", "--change", "widths=[32,32,32]"]
-    places = ["--runs", tmp_path, "--output", tmp_path]
+    changes = ("steps=2", "pixels_only_steps=1", "patches=4", "widths=[32,32,32]")
+    shape = [f"--change={change}" for change in changes]
     done = command("training", "train", "tiny", *shape, *places, env=threads, timeout=120)
     assert done.returncode == 0, done.stderr
+    assert "enlarging" in ocr(scan75, textsr_model=tmp_path / "tiny.onnx").messages
 
 
 def test_a_resumed_run_is_the_same_run(tmp_path):
