@@ -76,6 +76,14 @@ def test_a_table_of_short_numbers_is_read_in_rows(ocr, monkeypatch, pitch, degre
     assert result.images() == unruled.images()
 
 
+def test_a_sideways_table_is_ruled_like_an_upright_one():
+    rules, bare = ruled(written(table()))
+    sideways = Image.fromarray(bare).rotate(-90, expand=True)
+    sideways.info["dpi"] = (240, 240)
+    assert draw_guides(sideways)
+    assert np.array_equal(np.rot90(sideways) < bare, rules)
+
+
 def test_a_table_whose_labels_touch_is_ruled_across_and_not_down(monkeypatch):
     cells = [
         (left, 25 + 10 * n + 14 * (n // 5), cell)

@@ -25,8 +25,10 @@ def cut(page):
     return np.asarray(before), np.asarray(after)
 
 
-def test_falling_lines_are_not_dropped(ocr, monkeypatch):
-    page, truth = Page(360, 288).draw(scan(100, page=prose(-3))), "\n".join(ROWS)
+@pytest.mark.parametrize(("turn", "size"), [(0, (360, 288)), (-90, (288, 360))])
+def test_falling_lines_are_not_dropped(ocr, monkeypatch, turn, size):
+    page = Page(*size).draw(scan(100, page=prose(-3).rotate(turn, expand=True)))
+    truth = "\n".join(ROWS)
     assert errors(truth, ocr(page).text)["word"].percent < 5
     monkeypatch.setattr(layout, "cut_falling_lines", lambda _: 0)
     assert errors(truth, ocr(page).text)["word"].percent > 30

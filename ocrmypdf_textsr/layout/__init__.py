@@ -6,6 +6,7 @@ from ocrmypdf_textsr.layout.ballast import add_ballast
 from ocrmypdf_textsr.layout.digits import split_digits
 from ocrmypdf_textsr.layout.gutters import gutter_rules
 from ocrmypdf_textsr.layout.phrases import find_phrases, inked_cells
+from ocrmypdf_textsr.layout.sideways import lies_sideways
 from ocrmypdf_textsr.layout.slopes import cut_falling_lines
 from ocrmypdf_textsr.layout.stacks import find_stacks
 from ocrmypdf_textsr.layout.tables import row_rules
@@ -13,6 +14,16 @@ from ocrmypdf_textsr.layout.tables import row_rules
 
 def draw_guides(image: Image.Image) -> int:
     """Mark up an image that states its dpi, and count the marks."""
+    if not lies_sideways(image):
+        return _draw_upright(image)
+    # Tesseract turns sideways lines this way, whichever way up that leaves them.
+    turned = image.transpose(Image.Transpose.ROTATE_90)
+    count = _draw_upright(turned)
+    image.paste(turned.transpose(Image.Transpose.ROTATE_270))
+    return count
+
+
+def _draw_upright(image: Image.Image) -> int:
     inked = inked_cells(image)
     phrases = find_phrases(inked)
     stacks = find_stacks(phrases, inked.shape)
