@@ -57,6 +57,16 @@ def test_a_resumed_run_is_the_same_run(tmp_path):
     assert all(map(torch.equal, whole.weights, resumed.weights, strict=True))
 
 
+def test_a_run_that_diverges_stops_and_keeps_its_checkpoint(tmp_path):
+    recipe = replace(RECIPES["tiny"], steps=1, patches=1)
+    library = Library(recipe, {})
+    Trainer(recipe, library, tmp_path, "cpu").run()
+    saved = (tmp_path / "checkpoint.pt").read_bytes()
+    with pytest.raises(SystemExit, match="diverged by step 3"):
+        Trainer(replace(recipe, steps=3, learning_rate=1e30), library, tmp_path, "cpu").run()
+    assert (tmp_path / "checkpoint.pt").read_bytes() == saved
+
+
 @pytest.mark.parametrize("name", ["reader", "reader-bilevel", "reader-corrector"])
 def test_the_bundled_weights_open_whole_and_may_grow(tmp_path, name):
     recipe, weights = replace(RECIPES[name], languages={}), Path(f"models/{name}.pt")

@@ -95,6 +95,8 @@ class Trainer:
         return error
 
     def _save(self) -> None:
+        if not all(weight.isfinite().all() for weight in self.weights):
+            raise SystemExit(f"The run diverged by step {self.step}; any checkpoint is kept")
         state = {
             "recipe": asdict(self.recipe),
             "step": self.step,
