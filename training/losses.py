@@ -58,10 +58,9 @@ def pull_on(
     pull, ctc = direction(pixel, enlarged), enlarged.new_zeros(())
     if recogniser and batch.framing:
         lines = Lines(batch.framing, recogniser, target)
-        ctc, state = _reading_losses(lines, enlarged * batch.gain, target * batch.gain)
-        # A sum over patches: the gradient of a mean would vanish in cuDNN's 16-bit LSTM.
-        reading = (ctc + recipe.state_weight * state) * len(enlarged) * 4
-        pull += recipe.reading_pull * direction(reading, enlarged)
+        with torch.autocast("cuda", enabled=False):  # cuDNN's LSTM would run in float16
+            ctc, state = _reading_losses(lines, enlarged * batch.gain, target * batch.gain)
+        pull += recipe.reading_pull * direction(ctc + recipe.state_weight * state, enlarged)
     return pull, torch.stack([pixel, ctc]).detach()
 
 
