@@ -65,7 +65,7 @@ RECIPES = {
         seed=960,
     ),
     "reader-corrector": Recipe(  # with --start-from models/reader.pt
-        steps=4500,
+        steps=6250,
         patches=12,
         round_batches=10,
         repeats=1,
