@@ -18,8 +18,8 @@ def draw_guides(image: Image.Image) -> int:
         return _draw_upright(image)
     # Tesseract turns sideways lines this way, whichever way up that leaves them.
     turned = image.transpose(Image.Transpose.ROTATE_90)
-    count = _draw_upright(turned)
-    image.paste(turned.transpose(Image.Transpose.ROTATE_270))
+    if count := _draw_upright(turned):
+        image.paste(turned.transpose(Image.Transpose.ROTATE_270))
     return count
 
 
