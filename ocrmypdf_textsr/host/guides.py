@@ -5,13 +5,16 @@ from PIL import Image
 
 from ocrmypdf_textsr.host.fallback import or_else
 from ocrmypdf_textsr.layout import draw_guides
+from ocrmypdf_textsr.layout.hanging import part_hanging_letters
 
 _MODES_WITH_LAYOUT = (None, 1, 3)  # in other modes, Tesseract might read a rule
 
 
 def guide(image: Image.Image, options: OcrOptions, index: int) -> bool:
     """Whether any were drawn. A failure costs the page only its guides."""
-    if options.tesseract.pagesegmode in _MODES_WITH_LAYOUT:
-        with or_else(f"page {index + 1} is read without its layout guides"):
-            return draw_guides(image) > 0
-    return False
+    count = 0
+    with or_else(f"page {index + 1} is read without its layout guides"):
+        count += part_hanging_letters(image, options.languages)
+        if options.tesseract.pagesegmode in _MODES_WITH_LAYOUT:
+            count += draw_guides(image)
+    return count > 0

@@ -10,6 +10,8 @@ from ocrmypdf.builtin_plugins.tesseract_ocr import TesseractOcrEngine
 from ocrmypdf.hocrtransform import HocrParser
 from PIL import Image
 
+from ocrmypdf_textsr.layout.hanging import part_hanging_letters
+
 _UNIFORM_BLOCK = 6
 _WORD_BREAKS = "ocrmypdf.hocrtransform.word_breaks"
 
@@ -30,7 +32,8 @@ def read_tree(image: Path, options: OcrOptions) -> tuple[OcrElement, str]:
 
 
 def read_lines(image: Image.Image, path: Path, options: OcrOptions, seconds: float) -> OcrElement:
-    """Save `image` at `path`, and read it as upright lines, without layout analysis."""
+    """Mark up `image`, save it at `path`, and read it as upright lines, without layout analysis."""
+    part_hanging_letters(image, options.languages)
     image.save(path, dpi=(300, 300), compress_level=0)
     # `options.tesseract` lives in `extra_attrs`, which other pages share.
     own = options.model_copy(update={"extra_attrs": deepcopy(options.extra_attrs)})
