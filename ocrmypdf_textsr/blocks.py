@@ -10,9 +10,11 @@ _BAND_COST = 20  # cells
 
 
 def spans(cells: NDArray[np.bool_], gap: int = 1) -> list[slice]:
-    at = np.flatnonzero(cells.any(axis=1))
-    runs = np.split(at, np.flatnonzero(np.diff(at) > gap) + 1)
-    return [slice(int(run[0]), int(run[-1]) + 1) for run in runs if run.size]
+    [at] = cells.any(axis=1).nonzero()
+    is_cut = at[1:] - at[:-1] > gap
+    firsts = [*at[:1].tolist(), *at[1:][is_cut].tolist()]
+    lasts = [*at[:-1][is_cut].tolist(), *at[-1:].tolist()]
+    return [slice(first, last + 1) for first, last in zip(firsts, lasts, strict=True)]
 
 
 def marked_blocks(marked: NDArray[np.bool_], gap: int = 1) -> Iterator[tuple[slice, slice]]:

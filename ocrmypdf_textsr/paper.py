@@ -63,4 +63,7 @@ def to_ink(grey: Grey, text_height: float) -> Ink:
 
 def to_grey(ink: Ink) -> Grey:
     """Show ink as black on white."""
-    return (255.5 - 255 * np.clip(ink, 0, 1)).astype(np.uint8)
+    levels = np.clip(ink, 0, 1)
+    levels *= -255
+    levels += 255.5
+    return levels.astype(np.uint8)
