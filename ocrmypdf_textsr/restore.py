@@ -15,6 +15,7 @@ from ocrmypdf_textsr.paper import Grey, to_grey, to_ink
 from ocrmypdf_textsr.parting import part
 from ocrmypdf_textsr.planning import TARGET_HEIGHT, Plan
 from ocrmypdf_textsr.rules import erase_rules
+from ocrmypdf_textsr.shake import steadied
 from ocrmypdf_textsr.shapes import Shapes
 from ocrmypdf_textsr.tempering import tempered
 from ocrmypdf_textsr.tiles import run_on_marks
@@ -82,7 +83,7 @@ def restore(
     if shrink > 1:
         coarse = capped_size(*np.divide(grey.shape[::-1], shrink))
         grey = np.asarray(Image.fromarray(grey).resize(coarse, Image.Resampling.LANCZOS))
-    grey, headlines = _cleared(grey, height)
+    grey, headlines = _cleared(steadied(grey, height) if for_ocr else grey, height)
     text = _through(model, grey, height, size, for_ocr)
     for headline in headlines:
         headline.draw(text, grey.shape[::-1])
