@@ -21,7 +21,7 @@ _BAND = (0.05, 0.3)  # cycles a pixel; above it there is mostly noise
 _RULES = 0.03  # cycles a pixel across; lines of text and rules lie below it
 _PATHS = np.outer(np.geomspace(2.6, 10, 28), np.exp(1j * np.radians(range(0, 180, 4)))).ravel()
 _TROUGH = 0.04  # of the power; noise and a curved path fill it that far
-_SUSPECT = 30  # squared log power that a trough explains; steady scans stay under 20
+_SUSPECT = 30  # squared log power that a trough explains; ordinary scans stay under 20
 _NOISE = 0.02
 _MOST_RIPPLE = 0.09  # of the ink, by root mean square
 _MARGIN = 32
@@ -104,9 +104,11 @@ def steadied(grey: Grey, text_height: float) -> Grey:
     if (path := _suspected_path(grey)) is None:
         return grey
     ink = _windows(to_ink(grey, text_height), grey)
-    unsteady = min((_Streak(path, dwell) for dwell in _UNSTEADY), key=lambda it: it.ripple(ink))
-    for streak in (_Streak(path, _STEADY), unsteady):
-        if streak.ripple(ink) < _MOST_RIPPLE:
-            sharp = streak.undone(np.pad(grey, _MARGIN, "reflect").astype(np.float32))
+    for dwells in ([_STEADY], _UNSTEADY):
+        streaks = [_Streak(path, dwell) for dwell in dwells]
+        ripples = [streak.ripple(ink) for streak in streaks]
+        if min(ripples) < _MOST_RIPPLE:
+            best = streaks[np.argmin(ripples)]
+            sharp = best.undone(np.pad(grey, _MARGIN, "reflect").astype(np.float32))
             return sharp[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN].round().clip(0, 255).astype(np.uint8)
     return grey
