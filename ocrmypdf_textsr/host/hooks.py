@@ -15,7 +15,7 @@ from PIL import Image
 from ocrmypdf_textsr.host import report
 from ocrmypdf_textsr.host.engine import LevellingEngine, gentle_view_path, rereading
 from ocrmypdf_textsr.host.fallback import or_else
-from ocrmypdf_textsr.host.guides import guide
+from ocrmypdf_textsr.host.guides import guide, straighten
 from ocrmypdf_textsr.host.image_input import admit_image
 from ocrmypdf_textsr.host.orientation import (
     OrientingEngine,
@@ -46,11 +46,13 @@ def _policy(options: OcrOptions) -> Policy:
     return Policy.for_languages(options.languages, Settings.of(options).when)
 
 
-def _filter_draws_guides(page: PageContext) -> bool:
-    """Our own engine draws them later, on the level page. Other engines need none."""
+def _help_layout(page: PageContext, views: list[Image.Image]) -> None:
+    """Our own engine draws the guides later, on the level page. Other engines need no help."""
     engine = page.plugin_manager.get_ocr_engine(options=page.options)
-    is_later = isinstance(engine, LevellingEngine) and page.options.pdf_renderer != "sandwich"
-    return isinstance(engine, TesseractOcrEngine) and not is_later
+    if isinstance(engine, TesseractOcrEngine):
+        straighten(views, page.pageno)
+        if not isinstance(engine, LevellingEngine) or page.options.pdf_renderer == "sandwich":
+            guide(views[0], page.options, page.pageno)
 
 
 @hookimpl
@@ -124,8 +126,8 @@ def filter_ocr_image(
     with or_else(f"page {page.pageno + 1} gets ordinary OCR") as causes:
         models = [_model(options), *[Interpolation()] * settings.reread]
         plans, views = PageFilter(page, models, _policy(options))(raster, retouched)
-        if views and _filter_draws_guides(page):
-            guide(views[0], options, page.pageno)
+        if views:
+            _help_layout(page, views)
         scans = [plan.record() for plan in plans]
         action = "enlarged" if views else "left alone"
         report.note(page.work_folder, page.pageno, action=action, scans=scans)
