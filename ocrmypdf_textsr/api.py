@@ -3,6 +3,7 @@
 import numpy as np
 from PIL import Image
 
+from ocrmypdf_textsr.colours import deepened
 from ocrmypdf_textsr.images import as_seen
 from ocrmypdf_textsr.look import with_look_of
 from ocrmypdf_textsr.model import ModelName, load_model
@@ -48,6 +49,8 @@ def enlarge(
     if not decision.enlarges:
         return image
     size = capped_size(grey.width * decision.zoom, grey.height * decision.zoom)
+    if not keep_look:
+        pixels = deepened(pixels, as_seen(image))
     result = restore(pixels, decision, loaded, size, for_ocr=not keep_look)
     if keep_look:
         result = with_look_of(as_seen(image), result)

@@ -38,7 +38,7 @@ def _followed(profiles: _Field, drops: _Field) -> _Field:
     """The profiles with each cell raised by its drop, in rows."""
     height, width = profiles.shape
     each = Image.fromarray(drops).resize((width, height), Image.Resampling.BILINEAR)
-    rows = (np.arange(height, dtype=np.float32)[:, None] + each).clip(0, height - 1.01)
+    rows = (np.arange(height, dtype=np.float32)[:, None] + np.asarray(each)).clip(0, height - 1.01)
     above = rows.astype(np.intp) * width + np.arange(width)
     upper, lower = profiles.take(above), profiles.take(above + width)
     followed: _Field = upper + (lower - upper) * (rows - np.floor(rows))

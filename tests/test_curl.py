@@ -21,7 +21,7 @@ def curled(points):
     """The lines start that much lower than they end."""
     flat = np.asarray(prose(0))
     drops = points * np.exp(-(np.arange(flat.shape[1]) * 72 / 600 - 20) / 55) * 600 / 72
-    columns = map(np.roll, flat.T, drops.astype(int))
+    columns = map(np.roll, flat.T, drops.astype(int), strict=True)
     return Image.fromarray(np.column_stack(list(columns)))
 
 

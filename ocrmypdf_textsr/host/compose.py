@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw
 
+from ocrmypdf_textsr.colours import deepened
 from ocrmypdf_textsr.host.drawing import Drawing, Mark
 from ocrmypdf_textsr.host.geometry import (
     Affine,
@@ -43,16 +44,17 @@ class Frame:
 
 
 def _placed(
-    scan: Scan, plan: Plan, model: Model, from_page: Affine, size: tuple[int, int]
+    drawing: Drawing, scan: Scan, plan: Plan, model: Model, from_page: Affine, size: tuple[int, int]
 ) -> Image.Image:
     """The restored scan where it belongs on a white canvas."""
     to_canvas = from_page @ scan.to_page
     height, width = scan.grey.shape
-    zoom = pitch(to_canvas)
+    colours = drawing.colours(inverse(scan.to_page), (width, height), scan.pictures)
+    grey, zoom = deepened(scan.grey, colours), pitch(to_canvas)
     if abs(to_canvas[0, 1]) * height + abs(to_canvas[1, 0]) * width < 1:
         first, last = bounds(to_canvas, (0, 0, width, height)).round().astype(int)
         across, down = np.maximum(1, last - first).tolist()
-        restored = restore(scan.grey, plan, model, (across, down))
+        restored = restore(grey, plan, model, (across, down))
         if restored.size == size and not first.any():
             return restored
         canvas = Image.new("L", size, 255)
@@ -60,7 +62,7 @@ def _placed(
         return canvas
     across, down = np.ceil(zoom * (width, height)).astype(int).tolist()
     to_restored = scaling(across / width, down / height) @ inverse(to_canvas)
-    return restore(scan.grey, plan, model, (across, down)).transform(
+    return restore(grey, plan, model, (across, down)).transform(
         size,
         Image.Transform.AFFINE,
         to_restored[:2].ravel().tolist(),
@@ -91,9 +93,9 @@ def compose(
 ) -> Image.Image:
     """The frame at `size` pixels. Given `text_areas`, they and all real text are left out."""
     from_page = scaling(*np.divide(size, frame.size)) @ frame.from_page
-    canvas = _placed(*scans[0], model, from_page, size)
+    canvas = _placed(drawing, *scans[0], model, from_page, size)
     for scan, plan in scans[1:]:
-        canvas = ImageChops.darker(canvas, _placed(scan, plan, model, from_page, size))
+        canvas = ImageChops.darker(canvas, _placed(drawing, scan, plan, model, from_page, size))
     done: frozenset[Mark] = frozenset().union(*(scan.pictures for scan, _ in scans))
     done |= frozenset() if text_areas is None else drawing.text
     if drawing.has_more_than(done):

@@ -108,13 +108,23 @@ class Drawing:
     ) -> Grey:
         """The whole page with its annotations, or `only` some marks, or all but some."""
         without = without if only is None else set(self.marks) - only
-        pixels = np.full(size[::-1], 255, np.uint8)
+        flags = raw.FPDF_ANNOT if only is None else 0
+        return self._draw(np.full(size[::-1], 255, np.uint8), to_pixels, without, flags)
+
+    def colours(self, to_pixels: Affine, size: tuple[int, int], only: Set[Mark]) -> Image.Image:
+        """Some marks in RGB."""
+        pixels = np.full((*size[::-1], 3), 255, np.uint8)
+        self._draw(pixels, to_pixels, set(self.marks) - only, raw.FPDF_REVERSE_BYTE_ORDER)
+        return Image.fromarray(pixels)
+
+    def _draw(self, pixels: Grey, to_pixels: Affine, without: Set[Mark], flags: int) -> Grey:
+        kind = raw.FPDFBitmap_BGR if pixels.ndim == 3 else raw.FPDFBitmap_Gray
+        size = pixels.shape[1::-1]
         with _pdfium_lock:
-            bitmap = raw.FPDFBitmap_CreateEx(*size, raw.FPDFBitmap_Gray, pixels.ctypes, size[0])
+            bitmap = raw.FPDFBitmap_CreateEx(*size, kind, pixels.ctypes, pixels.strides[0])
             for mark in without:
                 raw.FPDFPageObj_SetIsActive(mark.handle, False)
             matrix, clip = raw.FS_MATRIX(*pdf_matrix(to_pixels)), raw.FS_RECTF(0, 0, *size)
-            flags = raw.FPDF_ANNOT if only is None else 0
             raw.FPDF_RenderPageBitmapWithMatrix(bitmap, self._page, matrix, clip, flags)
             for mark in without:
                 raw.FPDFPageObj_SetIsActive(mark.handle, True)

@@ -6,6 +6,7 @@ import numpy as np
 from ocrmypdf import OcrOptions, PageContext
 from PIL import Image
 
+from ocrmypdf_textsr.colours import deepened
 from ocrmypdf_textsr.host.alignment import turn_between
 from ocrmypdf_textsr.host.compose import Box, Frame, compose
 from ocrmypdf_textsr.host.drawing import Drawing, open_drawing
@@ -67,8 +68,8 @@ class PageFilter:
         shrink = min(1, scan.dpi / float(info.userunit) / dpi)
         small = raster.convert("L").resize(capped_size(*np.multiply(raster.size, shrink)))
         size = size_within_limits(self.page.options, *np.multiply(small.size, plan.zoom))
-        plan = replace(plan, grid=None)
-        views = (restore(np.asarray(small), plan, model, size) for model in self.models)
+        plan, grey = replace(plan, grid=None), deepened(np.asarray(small), raster)
+        views = (restore(grey, plan, model, size) for model in self.models)
         return [_tagged(view, dpi * size[0] / raster.width, plan) for view in views]
 
     def _views(
