@@ -4,13 +4,14 @@ import numpy as np
 from PIL import Image
 
 from ocrmypdf_textsr.lines import Lines, find_lines, usual_height
-from ocrmypdf_textsr.paper import Grey
+from ocrmypdf_textsr.paper import Grey, pool
 
 _HALVABLE = 7  # the least x-height that can still be measured at half size
 _SMALL_PRINT_STROKES = 6  # in a piece of line; a sliver of a large letter has fewer
 _SMALL_PRINT_SHARES = (0.03, 0.12)  # of all strokes, counted from the smallest type up
 _OVER_SMALL_PRINT = 1.6  # Tesseract still reads type this much smaller than it would like
 
+_DARK_PAGE = 110  # its median grey
 _MOST_LONE_DOTS = 0.05  # of the black pixels; more is dithering, whose dots would pass for letters
 
 _WINDOW = 128
@@ -48,6 +49,17 @@ def text_height(grey: Grey, *, heed_small_print: bool = False) -> float | None:
     if heed_small_print:
         height = min(height, _OVER_SMALL_PRINT * _small_print(lines))
     return height or None
+
+
+def is_negative(grey: Grey, height: float) -> bool:
+    """Whether the page is dark and its marks are light. A dark desk or a shadow is not enough."""
+    darkest, usual, lightest = np.quantile(grey[::3, ::3], [0.01, 0.5, 0.99])
+    if usual >= _DARK_PAGE or lightest - usual <= 2 * (usual - darkest):
+        return False
+    cell = round(3 * height)  # it then holds more ground than ink
+    means = np.asarray(Image.fromarray(grey).reduce(cell), np.float32)
+    above, below = pool(grey, cell, np.maximum) - means, means - pool(grey, cell, np.minimum)
+    return bool((above**2).sum() > (below**2).sum())
 
 
 def is_thresholded(grey: Grey) -> bool:

@@ -9,7 +9,7 @@ from ocrmypdf_textsr.bands import in_bands
 from ocrmypdf_textsr.combs import erase_combs
 from ocrmypdf_textsr.correcting import run_corrected
 from ocrmypdf_textsr.headlines import Headline, lift_headlines
-from ocrmypdf_textsr.measure import is_thresholded
+from ocrmypdf_textsr.measure import is_negative, is_thresholded
 from ocrmypdf_textsr.model import Model
 from ocrmypdf_textsr.paper import Grey, to_grey, to_ink
 from ocrmypdf_textsr.parting import part
@@ -73,8 +73,7 @@ def restore(
     grey: Grey, plan: Plan, model: Model, size: tuple[int, int], *, for_ocr: bool = True
 ) -> Image.Image:
     """The text of `grey` over exactly the same area, `size` pixels large."""
-    darkest, usual, lightest = np.quantile(grey[::3, ::3], [0.01, 0.5, 0.99])
-    if usual < 110 and lightest - usual > 2 * (usual - darkest):  # a negative, or a dark theme
+    if is_negative(grey, plan.text_height or TARGET_HEIGHT):
         grey = 255 - grey
     shrink = plan.shrink if for_ocr and not model.is_gentle else plan.stretch
     height = (plan.text_height or TARGET_HEIGHT) / shrink

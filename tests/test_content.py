@@ -7,7 +7,7 @@ import pytest
 from pikepdf import Dictionary, Name
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
-from ocrmypdf_textsr.measure import is_thresholded
+from ocrmypdf_textsr.measure import is_negative, is_thresholded
 from ocrmypdf_textsr.model import find_model
 from ocrmypdf_textsr.scoring import errors, words
 from tests.pages import HEIGHT, LINES, TEXT, WIDTH, Page, bilevel, font, scan, sharp
@@ -52,11 +52,17 @@ def screenshot():
     return Image.fromarray((thirds.reshape(192, 307, 3) * 0.75 + 30).astype(np.uint8))
 
 
+def deeply_shadowed():
+    shade = np.interp(np.linspace(0, 1, scan(100).width), [0.55, 0.75], [0.25, 0.95])
+    return Image.fromarray((np.asarray(scan(100)) * shade).astype(np.uint8))
+
+
 LOOKS = {
     "negative": lambda: ImageOps.invert(scan()),
     "bar": light_on_dark_bar,
     "coloured": lambda: ImageOps.colorize(scan(), (30, 60, 170), (250, 230, 150)),
     "shadowed": shadowed,
+    "deeply shadowed": deeply_shadowed,
     "ruled": ruled,
     "struck": struck,
     "screenshot": screenshot,
@@ -69,6 +75,13 @@ def test_reads_well(ocr, look):
     result = ocr(Page().draw(LOOKS[look]()))
     assert "enlarging" in result.messages
     assert result.error < 2.5
+
+
+@pytest.mark.parametrize(("ground", "is_inverted"), [(20, False), (20, True), (90, False)])
+def test_a_page_on_a_dark_desk_is_a_negative_only_if_its_print_is_light(ground, is_inverted):
+    page = np.asarray(scan(100))
+    desk = np.pad(255 - page if is_inverted else page, 150, constant_values=ground)
+    assert is_negative(desk, 6) == is_inverted
 
 
 def test_squared_paper_costs_few_words(ocr):
