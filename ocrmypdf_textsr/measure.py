@@ -11,6 +11,8 @@ _SMALL_PRINT_STROKES = 6  # in a piece of line; a sliver of a large letter has f
 _SMALL_PRINT_SHARES = (0.03, 0.12)  # of all strokes, counted from the smallest type up
 _OVER_SMALL_PRINT = 1.6  # Tesseract still reads type this much smaller than it would like
 
+_CELL = 6
+_FAINTEST, _WASHED_OUT, _FADED = 8, 34, 90  # grey levels from paper to ink
 _DARK_PAGE = 110  # its median grey
 _MOST_LONE_DOTS = 0.05  # of the black pixels; more is dithering, whose dots would pass for letters
 
@@ -49,6 +51,19 @@ def text_height(grey: Grey, *, heed_small_print: bool = False) -> float | None:
     if heed_small_print:
         height = min(height, _OVER_SMALL_PRINT * _small_print(lines))
     return height or None
+
+
+def strength(grey: Grey, height: float) -> float:
+    """1, unless the whole page is washed out: then its contrast beside that of faded print."""
+    step = max(1, int(height / _CELL))
+    lightest, darkest = (
+        pool(grey[::step, ::step], _CELL, pick) for pick in (np.maximum, np.minimum)
+    )
+    contrasts = (lightest - darkest).astype(np.float32)
+    # So weighted, a few black words outvote the grain and the show-through of a whole page.
+    above_grain = (contrasts - np.quantile(contrasts, 0.25)).clip(0) ** 2 + 1e-3
+    contrast = float(np.average(contrasts, weights=above_grain))
+    return max(contrast, _FAINTEST) / _FADED if contrast < _WASHED_OUT else 1
 
 
 def is_negative(grey: Grey, height: float) -> bool:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Literal, Self
 
 from ocrmypdf_textsr.grids import Grid, find_grid
-from ocrmypdf_textsr.measure import softness, text_height
+from ocrmypdf_textsr.measure import softness, strength, text_height
 from ocrmypdf_textsr.paper import Grey
 
 When = Literal["auto", "always", "never"]
@@ -21,6 +21,7 @@ _SMALL_CAPITALS = 18.0  # a receipt's, at 150 dpi
 _TALL, _BEST_HEIGHT = 11.0, 8.0  # of an alphabet, for a network
 _FINE_DPI = 190.0
 _SMALL_TEXT_AT_FINE_DPI = 8.0  # anything taller is just small print, well enough resolved
+_SHOW_THROUGH = 1.4  # softness; so faint and so soft, lines are likely on the back of the sheet
 _LEAST_STRETCH, _MOST_STRETCH = 2.6, 6.0
 _SMALL_TEXT_ONCE_SHRUNK = 7.5
 _X_HEIGHT_POINTS, _USUAL_X_HEIGHT_POINTS = (2.5, 12.0), 5.0
@@ -123,6 +124,8 @@ class Policy:
     def _measured(self, grey: Grey, dpi: float | None) -> Plan:
         is_fine = bool(dpi and dpi >= _FINE_DPI)  # and then its smallest "type" may be a dot screen
         height = text_height(grey, heed_small_print=not is_fine)
+        if height and strength(grey, height) < 1 and softness(grey) > _SHOW_THROUGH:
+            height = None
         zoom = TARGET_HEIGHT / (height or _SMALL_TEXT)
         if height and height > _SMALL_TEXT_AT_FINE_DPI:
             stretch = min(softness(grey), _MOST_STRETCH)

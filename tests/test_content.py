@@ -7,7 +7,7 @@ import pytest
 from pikepdf import Dictionary, Name
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
-from ocrmypdf_textsr.measure import is_negative, is_thresholded
+from ocrmypdf_textsr.measure import is_negative, is_thresholded, strength
 from ocrmypdf_textsr.model import find_model
 from ocrmypdf_textsr.scoring import errors, words
 from tests.pages import HEIGHT, LINES, TEXT, WIDTH, Page, bilevel, font, scan, sharp
@@ -63,6 +63,8 @@ LOOKS = {
     "coloured": lambda: ImageOps.colorize(scan(), (30, 60, 170), (250, 230, 150)),
     "shadowed": shadowed,
     "deeply shadowed": deeply_shadowed,
+    "washed out": lambda: scan(100).point(lambda level: 227 + level * 0.07),
+    "washed-out negative": lambda: scan(100).point(lambda level: 40 - level * 0.08),
     "ruled": ruled,
     "struck": struck,
     "screenshot": screenshot,
@@ -141,6 +143,21 @@ def test_no_words_are_invented(ocr, kind):
     image = WORDLESS[kind]
     page = Page(max(3, image.width * 0.96), max(3, image.height * 0.96)).draw(image)
     assert len(words(ocr(page).text)) <= len(words(ocr(page, plugin=False).text))
+
+
+def show_through():
+    back = ImageOps.mirror(sharp()).filter(ImageFilter.GaussianBlur(5))
+    return scan(150, page=back).point(lambda level: 215 + level * 0.12)
+
+
+def test_the_back_of_a_sheet_is_not_brought_out(ocr):
+    assert "leaving the scan alone" in ocr(Page().draw(show_through())).messages
+
+
+def test_two_black_lines_keep_show_through_from_counting_as_print():
+    page = np.tile(show_through(), (5, 2))
+    page[:70, :480] = np.asarray(scan(150))[:70]
+    assert strength(page, 9) == 1
 
 
 @pytest.mark.parametrize("kind", ["dithered grain", "dithered photograph"])
