@@ -10,12 +10,15 @@ from functools import cache
 from itertools import product
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from ocrmypdf_textsr.measure import strength
 from ocrmypdf_textsr.paper import Grey, Ink, pool, to_ink
 
 _SIDE, _STEP = 48, 16  # pixels: of a window, and between two
 _MOST_WINDOWS, _FEWEST_WINDOWS = 96, 8
+_FAINTEST, _BORDER = 0.1, 2.5  # contrasts: of the strongest mark, and times the usual one
 _TAPER = np.outer(*[np.hanning(_SIDE)] * 2).astype(np.float32)
 _BAND = (0.05, 0.3)  # cycles a pixel; above it there is mostly noise
 _RULES = 0.03  # cycles a pixel across; lines of text and rules lie below it
@@ -75,20 +78,26 @@ def _troughs() -> tuple[NDArray[np.bool_], Values]:
     return used, troughs - troughs @ smooth @ smooth.T
 
 
-def _windows[Level: np.generic](pixels: NDArray[Level], grey: Grey) -> NDArray[Level]:
-    """Squares of `pixels`, from all over the print of `grey`, from the top down."""
-    windows = np.lib.stride_tricks.sliding_window_view(pixels, (_SIDE, _SIDE))[::_STEP, ::_STEP]
+def _places_of_print(grey: Grey) -> NDArray[np.intp]:
+    """Rows and columns of windows all over it, from the top down."""
     contrast = pool(grey, _STEP, np.maximum) - pool(grey, _STEP, np.minimum)
-    middles = contrast[1 : len(windows) + 1, 1 : windows.shape[1] + 1]
-    printed = np.argwhere(middles > middles.max() / 2)
-    chosen: NDArray[Level] = windows[*printed[:: 1 + len(printed) // _MOST_WINDOWS].T]
+    rows, columns = np.maximum(0, np.subtract(grey.shape, _SIDE) // _STEP + 1)
+    middles = contrast[1 : rows + 1, 1 : columns + 1]
+    if not (strongest := middles.max(initial=0)):
+        return np.empty((0, 2), np.intp)
+    # The strongest contrast may be a black border's, whose edge can pass for a streak.
+    usual = np.median(middles[middles > _FAINTEST * strongest])
+    printed = np.argwhere(middles > (strongest / 2 if strongest < _BORDER * usual else usual))
+    return _STEP * printed[:: 1 + len(printed) // _MOST_WINDOWS]
+
+
+def _windows[Level: np.generic](pixels: NDArray[Level], places: NDArray[np.intp]) -> NDArray[Level]:
+    chosen: NDArray[Level] = sliding_window_view(pixels, (_SIDE, _SIDE))[*places.T]
     return chosen
 
 
-def _suspected_path(grey: Grey) -> complex | None:
+def _suspected_path(windows: Grey) -> complex | None:
     """It must show in both halves of the page, as a picture can have a streak of its own."""
-    if min(grey.shape) < _SIDE or len(windows := _windows(grey, grey)) < _FEWEST_WINDOWS:
-        return None
     levels = windows - windows.mean((1, 2), np.float32, keepdims=True)
     power = abs(np.fft.rfft2(levels * _TAPER)) ** 2 + 1
     used, troughs = _troughs()
@@ -101,9 +110,10 @@ def _suspected_path(grey: Grey) -> complex | None:
 
 def steadied(grey: Grey, text_height: float) -> Grey:
     """The scan without its streaks, or `grey` itself if it has none that can be undone."""
-    if (path := _suspected_path(grey)) is None:
+    places = _places_of_print(grey)
+    if len(places) < _FEWEST_WINDOWS or (path := _suspected_path(_windows(grey, places))) is None:
         return grey
-    ink = _windows(to_ink(grey, text_height), grey)
+    ink = _windows(to_ink(grey, text_height, strength(grey, text_height)), places)
     for dwells in ([_STEADY], _UNSTEADY):
         streaks = [_Streak(path, dwell) for dwell in dwells]
         ripples = [streak.ripple(ink) for streak in streaks]

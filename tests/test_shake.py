@@ -45,6 +45,14 @@ def test_a_steady_page_stays_as_it_is_however_it_slants(slant, degrees, dpi):
     assert shake.steadied(grey, _HEIGHT * dpi / 100) is grey
 
 
+@given(st.integers(30, 100), st.floats(0.17, 0.35), st.integers(100, 150))
+def test_a_black_border_beside_grey_print_is_no_streak(width, contrast, dpi):
+    page = np.array(sharp().point(lambda level: 245 - (255 - level) * contrast))
+    page[:width] = page[:, : width + 20] = 10
+    grey = np.asarray(saved(scan(dpi, page=Image.fromarray(page)), 85))
+    assert shake.steadied(grey, _HEIGHT * dpi / 100) is grey
+
+
 def test_a_page_with_a_streak_in_one_half_stays_as_it_is():
     grey = np.vstack([exposed(np.linspace(-2.4, 2.4, 24)), exposed([0]), exposed([0])])
     assert shake.steadied(grey, _HEIGHT) is grey
