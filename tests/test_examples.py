@@ -22,6 +22,7 @@ from tests.test_batch import start, until
 PAPERLESS = Path("examples/paperless")
 
 
+@pytest.mark.newest_only
 def test_demo():
     plain, best, ours = map(int, re.findall(r"(\d+) % word error", command("examples.demo").stdout))
     assert ours < best < plain
@@ -32,11 +33,13 @@ def test_python_api(scan75, tmp_path):
     assert "seventeen crates" in Result(tmp_path / "out.pdf", "", []).layer()
 
 
+@pytest.mark.newest_only
 def test_pytesseract(tmp_path):
     scan().save(tmp_path / "in.png")
     assert "seventeen crates" in command("examples.with_pytesseract", tmp_path / "in.png").stdout
 
 
+@pytest.mark.newest_only
 def test_watched_folder(scan75, tmp_path):
     (tmp_path / "inbox").mkdir()
     with ExitStack() as stack:
@@ -75,6 +78,7 @@ def test_paperless_arguments(tmp_path, mode):
     assert file_claims_pdfa(tmp_path / "archive.pdf")["pass"]
 
 
+@pytest.mark.newest_only
 def test_paperless_start_up_script_installs_the_mounted_wheel(tmp_path):
     with zipfile.ZipFile(tmp_path / "ocrmypdf_textsr-0-py3-none-any.whl", "w") as wheel:
         wheel.writestr("marker.py", "")

@@ -51,7 +51,9 @@ def test_deskew_straightens_the_text_layer_with_the_page(ocr):
     result.assert_on_ink()
 
 
-@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+@pytest.mark.parametrize(
+    "degrees", [90, *(pytest.param(n, marks=pytest.mark.newest_only) for n in (0, 180, 270))]
+)
 def test_rotate_pages_works_at_75_dpi(ocr, degrees):
     page = Image.fromarray(np.tile(np.asarray(scan()), (3, 1))).rotate(degrees, expand=True)
     result = ocr(Page(page.width * 0.96, page.height * 0.96).draw(page), rotate_pages=True)
@@ -69,6 +71,7 @@ def test_rotate_pages_adds_to_a_pages_own_rotation(ocr, rasterizer):
     result.assert_on_ink(lambda x, y: ((1 - x) * 230.4, y * 144))
 
 
+@pytest.mark.newest_only
 @given(st.integers(0, 3), st.floats(-5, 5))
 @example(0, 0.25)
 def test_any_turn_is_recovered(quarters, tilt):

@@ -59,7 +59,7 @@ def test_visible_keeps_colours_and_pictures(ocr):
     assert shown.getpixel((10, 10)) == pytest.approx((250, 240, 200), abs=2)
 
 
-@pytest.mark.parametrize("kind", ["PDF", "PNG"])
+@pytest.mark.parametrize("kind", ["PDF", pytest.param("PNG", marks=pytest.mark.newest_only)])
 def test_stdin_to_stdout(scan75, kind):
     data = scan75.read_bytes() if kind == "PDF" else encoded(scan(), "PNG")
     done = command("ocrmypdf", "--plugin", "ocrmypdf_textsr", "-", "-", input=data, text=False)

@@ -67,6 +67,7 @@ def test_tesseract_is_told_a_believable_dpi(ocr):
     ocr(page).assert_on_ink(lambda x, y: (x * 57.6, (1 - y) * 36), within=1)
 
 
+@pytest.mark.newest_only
 @pytest.mark.parametrize("model", ["sparse", "peyrard-mlp", "peyrard-cnn"])
 def test_the_other_bundled_models_help(ocr, scan75, model):
     assert ocr(scan75, textsr_model=model).error < ocr(scan75, plugin=False).error / 2
@@ -99,7 +100,7 @@ def test_output_stays_within_the_users_pixel_limit(ocr, scan75):
     assert 190_000 < int(width) * int(height) <= 200_000
 
 
-@pytest.mark.parametrize("use_threads", [True, False])
+@pytest.mark.parametrize("use_threads", [True, pytest.param(False, marks=pytest.mark.newest_only)])
 def test_workers_agree(ocr, tmp_path, scan75, use_threads):
     pdf = joined([Page().draw(scan()) for _ in range(3)], tmp_path / "three.pdf")
     result = ocr(pdf, jobs=3, use_threads=use_threads, textsr_model=find_model("reader"))

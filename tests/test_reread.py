@@ -182,6 +182,7 @@ def test_the_report_never_overwrites_the_input(ocr, scan75):
         ocr(scan75, textsr_report=scan75)
 
 
+@pytest.mark.newest_only
 def test_the_report_covers_every_page_with_processes_and_no_output(tmp_path):
     blank = scan().copy()
     ImageDraw.Draw(blank).rectangle((0, 0, WIDTH * 2, HEIGHT * 2), 250)
