@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
@@ -44,8 +45,7 @@ def close_set_page(rng: np.random.Generator, family: str, table: bool) -> tuple[
     return _half_skewed(rng, page), "\n".join(rows)
 
 
-def crooked_page(rng: np.random.Generator, family: str) -> tuple[Image.Image, str]:
-    """A page and its text: prose, skewed clockwise by 1 to 4 degrees."""
+def _prose(rng: np.random.Generator, family: str) -> tuple[Image.Image, str]:
     font, words = _type(rng, family)
     page, rows = Image.new("L", _SIZE, 255), []
     for top in np.arange(
@@ -53,7 +53,26 @@ def crooked_page(rng: np.random.Generator, family: str) -> tuple[Image.Image, st
     ).tolist():
         rows.append(_filled(words, font, _SIZE[0] - 2 * _MARGIN))
         ImageDraw.Draw(page).text((_MARGIN, top), rows[-1], 0, font)
-    return page.rotate(-rng.uniform(1, 4), Image.Resampling.BICUBIC, fillcolor=255), "\n".join(rows)
+    return page, "\n".join(rows)
+
+
+def crooked_page(rng: np.random.Generator, family: str) -> tuple[Image.Image, str]:
+    """A page and its text: prose, skewed clockwise by 1 to 4 degrees."""
+    page, text = _prose(rng, family)
+    return page.rotate(-rng.uniform(1, 4), Image.Resampling.BICUBIC, fillcolor=255), text
+
+
+def curled_page(rng: np.random.Generator, family: str) -> tuple[Image.Image, str]:
+    """A page and its text: prose that curves up or down by 2 to 8 mm, towards either side."""
+    page, text = _prose(rng, family)
+    y, x = np.indices(_SIZE[::-1], np.float32)
+    from_gutter = (x[:, ::-1] if rng.random() < 0.5 else x) - _MARGIN
+    depth = rng.choice([-1, 1]) * rng.uniform(2, 8) * DPI / 25.4
+    bend = (1 - from_gutter / rng.uniform(700, 1600)).clip(0) ** 2
+    rows = (y + depth * bend * (1 - rng.uniform(0, 2) * y / _SIZE[1])).astype(np.float32)
+    return Image.fromarray(
+        cv2.remap(np.asarray(page), x, rows, cv2.INTER_LINEAR, borderValue=255)
+    ), text
 
 
 def figures_page(rng: np.random.Generator, family: str) -> tuple[Image.Image, str]:

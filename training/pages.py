@@ -35,6 +35,7 @@ LAYOUTS = {  # each with its seed
     "titles": (4, layouts.titles_page),
     "receipts": (5, layouts.receipt_page),
     "crooked": (6, layouts.crooked_page),
+    "curled": (8, layouts.curled_page),
 }
 LAYOUT_DPIS = (75, 150)
 HARMED_CASE, _HARMED_DPI, _X_HEIGHT_POINTS = "harmed100", 100, 4.5
