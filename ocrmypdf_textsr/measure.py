@@ -12,7 +12,7 @@ _SMALL_PRINT_SHARES = (0.03, 0.12)  # of all strokes, counted from the smallest 
 _OVER_SMALL_PRINT = 1.6  # Tesseract still reads type this much smaller than it would like
 
 _CELL = 6
-_FAINTEST, _WASHED_OUT, _FADED = 8, 34, 90  # grey levels from paper to ink
+_WASHED_OUT = 0.14  # of the paper's lightness
 _DARK_PAGE = 110  # its median grey
 _MOST_LONE_DOTS = 0.05  # of the black pixels; more is dithering, whose dots would pass for letters
 
@@ -53,17 +53,18 @@ def text_height(grey: Grey, *, heed_small_print: bool = False) -> float | None:
     return height or None
 
 
-def strength(grey: Grey, height: float) -> float:
-    """1, unless the whole page is washed out: then its contrast beside that of faded print."""
+def is_washed_out(grey: Grey, height: float) -> bool:
+    """Whether all of the page's marks are so faint that a model would erase them."""
     step = max(1, int(height / _CELL))
-    lightest, darkest = (
-        pool(grey[::step, ::step], _CELL, pick) for pick in (np.maximum, np.minimum)
-    )
-    contrasts = (lightest - darkest).astype(np.float32)
+    sample = grey[::step, ::step]
+    contrasts = np.float32(1) * (pool(sample, _CELL, np.maximum) - pool(sample, _CELL, np.minimum))
     # So weighted, a few black words outvote the grain and the show-through of a whole page.
     above_grain = (contrasts - np.quantile(contrasts, 0.25)).clip(0) ** 2 + 1e-3
-    contrast = float(np.average(contrasts, weights=above_grain))
-    return max(contrast, _FAINTEST) / _FADED if contrast < _WASHED_OUT else 1
+    contrast = np.average(contrasts, weights=above_grain)
+    if contrast >= _WASHED_OUT * 255:
+        return False
+    paper = float(np.median(sample))
+    return bool(contrast < _WASHED_OUT * (255 - paper if is_negative(grey, height) else paper))
 
 
 def is_negative(grey: Grey, height: float) -> bool:

@@ -41,20 +41,16 @@ def spread[Level: np.generic](
     return pixels
 
 
-def to_ink(grey: Grey, text_height: float, strength: float = 1) -> Ink:
-    """Divide out the paper's colour and shadows, and bring ordinary print to a density of 1.
-
-    With a `strength` under 1, marks count as print that are so much fainter than it usually is.
-    """
+def to_ink(grey: Grey, text_height: float) -> Ink:
+    """Divide out the paper's colour and shadows, and bring ordinary print to a density of 1."""
     cell = max(3, round(text_height))
     lightest = pool(grey, cell, np.maximum).astype(np.float32)
     paper = spread(spread(lightest, _PAPER_REACH, np.maximum), _PAPER_REACH, np.minimum)
     paper = np.maximum(paper, max(1.0, _DARKEST_PAPER * float(np.quantile(paper, 0.75))))
 
     contrast = (lightest - pool(grey, cell, np.minimum)) / paper
-    printed = contrast[contrast > strength * _FAINTEST_PRINT]
-    least = strength * _LEAST_CONTRAST
-    level = max(least, float(np.quantile(printed, 0.8))) if printed.size else 1.0
+    printed = contrast[contrast > _FAINTEST_PRINT]
+    level = max(_LEAST_CONTRAST, float(np.quantile(printed, 0.8))) if printed.size else 1.0
 
     height, width = grey.shape
     gain = Image.fromarray(1 / (paper * level)).resize(

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Literal, Self
 
 from ocrmypdf_textsr.grids import Grid, find_grid
-from ocrmypdf_textsr.measure import softness, strength, text_height
+from ocrmypdf_textsr.measure import is_washed_out, softness, text_height
 from ocrmypdf_textsr.paper import Grey
 
 When = Literal["auto", "always", "never"]
@@ -21,7 +21,6 @@ _SMALL_CAPITALS = 18.0  # a receipt's, at 150 dpi
 _TALL, _BEST_HEIGHT = 11.0, 8.0  # of an alphabet, for a network
 _FINE_DPI = 190.0
 _SMALL_TEXT_AT_FINE_DPI = 8.0  # anything taller is just small print, well enough resolved
-_SHOW_THROUGH = 1.4  # softness; so faint and so soft, lines are likely on the back of the sheet
 _LEAST_STRETCH, _MOST_STRETCH = 2.6, 6.0
 _SMALL_TEXT_ONCE_SHRUNK = 7.5
 _X_HEIGHT_POINTS, _USUAL_X_HEIGHT_POINTS = (2.5, 12.0), 5.0
@@ -36,6 +35,7 @@ class Reason(StrEnum):
     STRETCHED = "it is a coarse scan that was interpolated"
     ASKED = "every page is to be enlarged"
     LARGE_TEXT = "its text is large enough"
+    WASHED_OUT = "its marks are too faint to tell from grain"
     NO_TEXT = "no lines of text were found"
     TURNED_OFF = "enlarging is turned off"
 
@@ -124,8 +124,8 @@ class Policy:
     def _measured(self, grey: Grey, dpi: float | None) -> Plan:
         is_fine = bool(dpi and dpi >= _FINE_DPI)  # and then its smallest "type" may be a dot screen
         height = text_height(grey, heed_small_print=not is_fine)
-        if height and strength(grey, height) < 1 and softness(grey) > _SHOW_THROUGH:
-            height = None
+        if height and self.when == "auto" and is_washed_out(grey, height):
+            return Plan(Reason.WASHED_OUT, 1, height, dpi)
         zoom = TARGET_HEIGHT / (height or _SMALL_TEXT)
         if height and height > _SMALL_TEXT_AT_FINE_DPI:
             stretch = min(softness(grey), _MOST_STRETCH)

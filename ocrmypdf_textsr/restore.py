@@ -9,7 +9,7 @@ from ocrmypdf_textsr.bands import in_bands
 from ocrmypdf_textsr.combs import erase_combs
 from ocrmypdf_textsr.correcting import run_corrected
 from ocrmypdf_textsr.headlines import Headline, lift_headlines
-from ocrmypdf_textsr.measure import is_negative, is_thresholded, strength
+from ocrmypdf_textsr.measure import is_negative, is_thresholded
 from ocrmypdf_textsr.model import Model
 from ocrmypdf_textsr.paper import Grey, to_grey, to_ink
 from ocrmypdf_textsr.parting import part
@@ -51,7 +51,7 @@ def _cleared(grey: Grey, height: float) -> tuple[Grey, list[Headline]]:
 def _through(
     model: Model, grey: Grey, height: float, size: tuple[int, int], for_ocr: bool
 ) -> Image.Image:
-    ink = to_ink(grey, height, strength(grey, height))
+    ink = to_ink(grey, height)
     if model.is_gentle:
         erase_rules(ink, height)
         enlarged = Image.fromarray(run_on_marks(model, ink))

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from ocrmypdf_textsr.measure import strength
 from ocrmypdf_textsr.paper import Grey, Ink, pool, to_ink
 
 _SIDE, _STEP = 48, 16  # pixels: of a window, and between two
@@ -113,7 +112,7 @@ def steadied(grey: Grey, text_height: float) -> Grey:
     places = _places_of_print(grey)
     if len(places) < _FEWEST_WINDOWS or (path := _suspected_path(_windows(grey, places))) is None:
         return grey
-    ink = _windows(to_ink(grey, text_height, strength(grey, text_height)), places)
+    ink = _windows(to_ink(grey, text_height), places)
     for dwells in ([_STEADY], _UNSTEADY):
         streaks = [_Streak(path, dwell) for dwell in dwells]
         ripples = [streak.ripple(ink) for streak in streaks]

@@ -7,7 +7,7 @@ import pytest
 from pikepdf import Dictionary, Name
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
-from ocrmypdf_textsr.measure import is_negative, is_thresholded, strength
+from ocrmypdf_textsr.measure import is_negative, is_thresholded, is_washed_out
 from ocrmypdf_textsr.model import find_model
 from ocrmypdf_textsr.scoring import errors, words
 from tests.pages import HEIGHT, LINES, TEXT, WIDTH, Page, bilevel, font, scan, sharp
@@ -63,8 +63,6 @@ LOOKS = {
     "coloured": lambda: ImageOps.colorize(scan(), (30, 60, 170), (250, 230, 150)),
     "shadowed": shadowed,
     "deeply shadowed": deeply_shadowed,
-    "washed out": lambda: scan(100).point(lambda level: 227 + level * 0.07),
-    "washed-out negative": lambda: scan(100).point(lambda level: 40 - level * 0.08),
     "ruled": ruled,
     "struck": struck,
     "screenshot": screenshot,
@@ -150,14 +148,22 @@ def show_through():
     return scan(150, page=back).point(lambda level: 215 + level * 0.12)
 
 
-def test_the_back_of_a_sheet_is_not_brought_out(ocr):
-    assert "leaving the scan alone" in ocr(Page().draw(show_through())).messages
+@pytest.mark.parametrize("paper", [245, 20])
+def test_a_washed_out_page_is_not_erased(ocr, paper):
+    ink = paper + (20 if paper < 128 else -20)
+    page = Page().draw(scan(150).point(lambda level: ink + (paper - ink) * level / 255))
+    assert ocr(page).error <= ocr(page, plugin=False).error < 10
+
+
+def test_a_dim_page_is_not_washed_out():
+    assert not is_washed_out(np.asarray(scan(100)) // 8, 6)
 
 
 def test_two_black_lines_keep_show_through_from_counting_as_print():
     page = np.tile(show_through(), (5, 2))
+    assert is_washed_out(page, 9)
     page[:70, :480] = np.asarray(scan(150))[:70]
-    assert strength(page, 9) == 1
+    assert not is_washed_out(page, 9)
 
 
 @pytest.mark.parametrize("kind", ["dithered grain", "dithered photograph"])
