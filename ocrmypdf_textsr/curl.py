@@ -116,6 +116,7 @@ def find_curl(image: Image.Image) -> Curl | None:
         drops -= np.average(drops, 1, weights, keepdims=True)
     chords = _chords(drops, weights, knots)
     bends = _ROWS * (drops - chords)
+    if np.average(bends**2, weights=weights) <= _LEAST_BEND**2:
+        return None
     curved, straight = (_agreement(_followed(profiles, lines)) for lines in (drops, chords))
-    is_bent = np.average(bends**2, weights=weights) > _LEAST_BEND**2
-    return Curl(bends) if is_bent and curved > straight + _LEAST_GAIN else None
+    return Curl(bends) if curved > straight + _LEAST_GAIN else None

@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 
 from ocrmypdf_textsr.lines import Lines, find_lines, usual_height
-from ocrmypdf_textsr.paper import Grey, pool
+from ocrmypdf_textsr.paper import Grey, cell_contrasts, pool
 
 _HALVABLE = 7  # the least x-height that can still be measured at half size
 _SMALL_PRINT_STROKES = 6  # in a piece of line; a sliver of a large letter has fewer
@@ -57,7 +57,7 @@ def is_washed_out(grey: Grey, height: float) -> bool:
     """Whether all of the page's marks are so faint that a model would erase them."""
     step = max(1, int(height / _CELL))
     sample = grey[::step, ::step]
-    contrasts = np.float32(1) * (pool(sample, _CELL, np.maximum) - pool(sample, _CELL, np.minimum))
+    contrasts = cell_contrasts(sample, _CELL).astype(np.float32)
     # So weighted, a few black words outvote the grain and the show-through of a whole page.
     above_grain = (contrasts - np.quantile(contrasts, 0.25)).clip(0) ** 2 + 1e-3
     contrast = np.average(contrasts, weights=above_grain)

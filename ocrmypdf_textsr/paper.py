@@ -28,6 +28,11 @@ def pool[Level: np.generic](pixels: NDArray[Level], size: int, pick: np.ufunc) -
     return pixels
 
 
+def cell_contrasts(grey: Grey, size: int) -> Grey:
+    """From the darkest pixel of each square cell to its lightest."""
+    return pool(grey, size, np.maximum) - pool(grey, size, np.minimum)
+
+
 def spread[Level: np.generic](
     pixels: NDArray[Level], reach: int | tuple[int, int], pick: np.ufunc
 ) -> NDArray[Level]:

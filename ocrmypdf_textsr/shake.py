@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from ocrmypdf_textsr.paper import Grey, Ink, pool, to_ink
+from ocrmypdf_textsr.paper import Grey, Ink, cell_contrasts, to_ink
 
 _SIDE, _STEP = 48, 16  # pixels: of a window, and between two
 _MOST_WINDOWS, _FEWEST_WINDOWS = 96, 8
@@ -79,9 +79,8 @@ def _troughs() -> tuple[NDArray[np.bool_], Values]:
 
 def _places_of_print(grey: Grey) -> NDArray[np.intp]:
     """Rows and columns of windows all over it, from the top down."""
-    contrast = pool(grey, _STEP, np.maximum) - pool(grey, _STEP, np.minimum)
     rows, columns = np.maximum(0, np.subtract(grey.shape, _SIDE) // _STEP + 1)
-    middles = contrast[1 : rows + 1, 1 : columns + 1]
+    middles = cell_contrasts(grey, _STEP)[1 : rows + 1, 1 : columns + 1]
     if not (strongest := middles.max(initial=0)):
         return np.empty((0, 2), np.intp)
     # The strongest contrast may be a black border's, whose edge can pass for a streak.

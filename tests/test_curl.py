@@ -12,7 +12,7 @@ from ocrmypdf_textsr.host import guides
 from ocrmypdf_textsr.scoring import errors
 from tests.pages import Page, scan
 from tests.test_layout import scattered
-from tests.test_slopes import ROWS, prose
+from tests.test_slopes import ROWS, enlarged, prose
 
 _TRUTH = "\n".join(ROWS)
 
@@ -23,10 +23,6 @@ def curled(points):
     drops = points * np.exp(-(np.arange(flat.shape[1]) * 72 / 600 - 20) / 55) * 600 / 72
     columns = map(np.roll, flat.T, drops.astype(int), strict=True)
     return Image.fromarray(np.column_stack(list(columns)))
-
-
-def enlarged(page):
-    return page.resize((page.width * 2 // 5, page.height * 2 // 5), Image.BOX)
 
 
 def heights(result, word):

@@ -1,5 +1,7 @@
 """Pages skewed clockwise, read without `--deskew`."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -13,14 +15,20 @@ from tests.test_layout import scattered, written
 ROWS = [f"{LINES[n % 8]} {LINES[(n + 3) % 8][:24]}" for n in range(12)]
 
 
+@cache
 def prose(degrees):
     page = written([(20, 40 + 13 * n, row) for n, row in enumerate(ROWS)])
     return page.rotate(degrees, Image.BICUBIC, fillcolor=255)
 
 
+def enlarged(page):
+    """At Tesseract's size of text."""
+    return page.resize((page.width * 2 // 5, page.height * 2 // 5), Image.BOX)
+
+
 def cut(page):
-    """At Tesseract's size of text, before and after."""
-    before = page.resize((page.width * 2 // 5, page.height * 2 // 5), Image.BOX)
+    """Before and after."""
+    before = enlarged(page)
     slopes.cut_falling_lines(after := before.copy())
     return np.asarray(before), np.asarray(after)
 
