@@ -78,11 +78,16 @@ def is_negative(grey: Grey, height: float) -> bool:
     return bool((above**2).sum() > (below**2).sum())
 
 
+def is_two_toned(grey: Grey) -> bool:
+    """Whether the scan has only black and white."""
+    return bool(((grey == 0) | (grey == 255)).all())
+
+
 def is_thresholded(grey: Grey) -> bool:
     """Whether the scan has only black and white, in strokes and not in a dither's lone dots."""
-    black = grey == 0
-    if not (black | (grey == 255)).all():
+    if not is_two_toned(grey):
         return False
+    black = grey == 0
     touched = black[:-2, 1:-1] | black[2:, 1:-1] | black[1:-1, :-2] | black[1:-1, 2:]
     return bool((black[1:-1, 1:-1] & ~touched).sum() < _MOST_LONE_DOTS * black.sum())
 

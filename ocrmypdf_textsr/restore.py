@@ -9,7 +9,7 @@ from ocrmypdf_textsr.bands import in_bands
 from ocrmypdf_textsr.combs import erase_combs
 from ocrmypdf_textsr.correcting import run_corrected
 from ocrmypdf_textsr.headlines import Headline, lift_headlines
-from ocrmypdf_textsr.measure import is_negative, is_thresholded
+from ocrmypdf_textsr.measure import is_negative, is_thresholded, is_two_toned
 from ocrmypdf_textsr.model import Model
 from ocrmypdf_textsr.paper import Grey, to_grey, to_ink
 from ocrmypdf_textsr.parting import part
@@ -19,6 +19,7 @@ from ocrmypdf_textsr.shake import steadied
 from ocrmypdf_textsr.shapes import Shapes
 from ocrmypdf_textsr.tempering import tempered
 from ocrmypdf_textsr.tiles import run_on_marks
+from ocrmypdf_textsr.wisps import erase_wisps
 
 _LEVELS = (0.82, 0.43)  # of the paper's; each sets some shapes apart from their ground
 
@@ -49,7 +50,7 @@ def _cleared(grey: Grey, height: float) -> tuple[Grey, list[Headline]]:
 
 
 def _through(
-    model: Model, grey: Grey, height: float, size: tuple[int, int], for_ocr: bool
+    model: Model, grey: Grey, height: float, size: tuple[int, int], for_ocr: bool, has_greys: bool
 ) -> Image.Image:
     ink = to_ink(grey, height)
     if model.is_gentle:
@@ -59,11 +60,13 @@ def _through(
         return in_bands(size, lambda band: band.of(enlarged))
     is_bilevel, scan = is_thresholded(grey), to_grey(ink)
     if is_bilevel:
-        enlarged = Image.fromarray(run_on_marks(model.for_bilevel(), ink))
+        drawn = run_on_marks(model.for_bilevel(), ink)
     else:
-        enlarged = Image.fromarray(run_corrected(model, ink, grey, height))
+        drawn = run_corrected(model, ink, grey, height)
     del ink
-    text = tempered(enlarged, scan, size, is_bilevel)
+    if for_ocr:
+        erase_wisps(drawn, scan, height, has_greys)
+    text = tempered(Image.fromarray(drawn), scan, size, is_bilevel)
     if for_ocr:
         part(text, height, size[1] / len(scan))
     return text
@@ -79,11 +82,12 @@ def restore(
     height = (plan.text_height or TARGET_HEIGHT) / shrink
     if plan.grid and for_ocr:
         grey, shrink = plan.grid.old_pixels(grey), shrink / plan.stretch
+    has_greys = not is_two_toned(grey)
     if shrink > 1:
         coarse = capped_size(*np.divide(grey.shape[::-1], shrink))
         grey = np.asarray(Image.fromarray(grey).resize(coarse, Image.Resampling.LANCZOS))
     grey, headlines = _cleared(steadied(grey, height) if for_ocr else grey, height)
-    text = _through(model, grey, height, size, for_ocr)
+    text = _through(model, grey, height, size, for_ocr, has_greys)
     for headline in headlines:
         headline.draw(text, grey.shape[::-1])
     return text

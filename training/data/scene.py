@@ -11,7 +11,9 @@ import numpy as np
 
 from training.data.fields import leader, scrawl
 from training.data.sheet import Word
-from training.data.texture import Field, blur, log_uniform, noise
+from training.data.texture import Field, blur, halftoned, log_uniform, noise
+
+_PICTURES, _HALFTONES = 0.1, 0.4  # of rendered patches, and of their pictures
 
 
 @dataclass
@@ -159,14 +161,16 @@ def _strokes(rng: np.random.Generator, shape: tuple[int, ...], count: int, bend:
 
 
 def _picture(rng: np.random.Generator, scene: Scene) -> None:
-    """Replace one side, or everything, with a photograph-like field, a drawing or a border."""
+    """Replace one side, or everything, with a photograph, its halftone, a drawing or a border."""
     shape = scene.printed.shape
     roughness = rng.uniform(0.4, 1)
     grains = (96, 40, 16, 7, 3)
     layers = [noise(rng, shape, grain) * roughness**n for n, grain in enumerate(grains)]
     field = np.tanh(np.sum(layers, 0) * log_uniform(rng, 0.2, 4))
     picture = np.clip(rng.uniform(0, 1) + field * rng.uniform(0, 0.6), 0, 1)
-    if rng.random() < 0.3:
+    if rng.random() < _HALFTONES:
+        picture = halftoned(rng, picture)
+    elif rng.random() < 0.3:
         picture = np.maximum(picture * 0.3, _strokes(rng, shape, int(rng.integers(10, 90)), 0.1))
     left, right = np.clip(rng.integers(-shape[1], shape[1]) + np.array([0, shape[1]]), 0, shape[1])
     scene.printed[:, left:right], scene.target[:, left:right] = picture[:, left:right], 0
@@ -202,5 +206,5 @@ def dress(rng: np.random.Generator, scene: Scene) -> None:
         scene.printed = np.maximum(
             scene.printed, _strokes(rng, shape, 2, 0.08) * rng.uniform(0.3, 1)
         )
-    if rng.random() < 0.06:
+    if rng.random() < _PICTURES:
         _picture(rng, scene)

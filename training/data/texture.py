@@ -31,3 +31,12 @@ def noise(rng: np.random.Generator, shape: tuple[int, ...], grain: float = 1) ->
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+
+def halftoned(rng: np.random.Generator, tone: Field) -> Field:
+    """Printed in dots, which a scan a third as fine may resolve, blur or turn into moiré."""
+    degrees = rng.choice([45, 45, 0, rng.uniform(0, 90)]) + rng.normal(0, 1)
+    y, x = np.indices(tone.shape) * 2 * np.pi / log_uniform(rng, 3.5, 17)
+    places = (x + 1j * y) * np.exp(1j * np.radians(degrees))
+    screen = (np.cos(places.real) + np.cos(places.imag)) / 2
+    return np.asarray(np.clip(3 * (2 * tone - 1 - screen) + 0.5, 0, 1), np.float32)
