@@ -41,7 +41,8 @@ def cheapest_bands(marked: NDArray[np.bool_], cut_costs: NDArray[np.intp]) -> It
     since = np.full(marked.shape[1], _TALLEST_BAND)  # rows since each column's last mark
     costs, starts = np.zeros(len(marked) + 1), [0]
     for stop, row in enumerate(marked, 1):
-        since = np.where(row, 0, np.minimum(since + 1, _TALLEST_BAND))
+        since += since < _TALLEST_BAND
+        since[row] = 0
         heights = np.arange(1, min(stop, _TALLEST_BAND) + 1)
         widths = np.bincount(since, minlength=_TALLEST_BAND).cumsum()[: len(heights)]
         totals = costs[stop - heights] + heights * widths

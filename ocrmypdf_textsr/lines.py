@@ -16,9 +16,6 @@ _LEAST_AGREEMENT = 0.2  # between the halves of a strip: lines run on, and speck
 _BROAD = 8  # rows
 _IN_LINE, _BETWEEN_LINES = 0.45, 0.2
 _DOT_PITCH, _TALLEST_DOT = 3, 8  # pixels
-_SCREEN_ROWS, _WIDEST_SCREEN = range(-12, 13, 2), 8  # pixels
-_PURE = 0.52  # of the edges' energy, at one pitch
-_STRAY_SCREENS = 0.25  # of the pieces; so many of a narrow type's may look like one
 _FINE_PITCH = 6  # pixels from stroke to stroke
 _TALLEST_LINE = 3  # times that pitch
 _FAINTEST_LINE = 0.2  # of the strongest lines; a slanting rule has some edges, but far fewer
@@ -65,22 +62,11 @@ def _are_dotted(starts: NDArray[np.bool_]) -> NDArray[np.bool_]:
     return dotted
 
 
-def _are_screened(strips: NDArray[np.int16], middles: NDArray[np.intp]) -> NDArray[np.bool_]:
-    """Which rows lie in a halftone or its moiré: all the rows around have the same fine pitch."""
-    rows = strips.reshape(-1, strips.shape[2]).take(middles[:, None] + _SCREEN_ROWS, 0, mode="clip")
-    rises = np.diff(rows) * np.hanning(strips.shape[2] - 1)
-    power = np.square(abs(np.fft.rfft(rises, _STRIP_WIDTH))).sum(axis=1)
-    peaks = sliding_window_view(power[:, _STRIP_WIDTH // _WIDEST_SCREEN :], 3, 1).sum(axis=2)
-    screened: NDArray[np.bool_] = peaks.max(axis=1) > _PURE * power.sum(axis=1)
-    return screened
-
-
 def _pieces(
-    strips: NDArray[np.int16], level: NDArray[np.float32], edges: NDArray[np.float32]
+    level: NDArray[np.float32], edges: NDArray[np.float32], starts: NDArray[np.bool_]
 ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     """Cut each strip into lines. Its `level` is 0 in its emptiest rows and 1 in its busiest."""
-    starts, places = _stroke_starts(strips[level > _IN_LINE]), np.flatnonzero(level > _IN_LINE)
-    level, edges = (np.pad(rows, ((0, 0), (1, 0))).ravel() for rows in (level, edges))
+    level, edges = (np.pad(strips, ((0, 0), (1, 0))).ravel() for strips in (level, edges))
     rows, gaps = np.flatnonzero(level > _IN_LINE), np.diff(np.flatnonzero(starts))
     # A line may thin between its serifs, so only a deep dip ends it.
     line = np.cumsum(level < _BETWEEN_LINES)
@@ -93,11 +79,7 @@ def _pieces(
     strokes = np.add.reduceat(starts.sum(axis=1), first) / counts
     peaks = np.maximum.reduceat(edges[rows], first)
     is_text = (heights > 2) & (peaks > _FAINTEST_LINE * np.quantile(np.append(peaks, [0.0]), 0.95))
-    middles, is_low = first + counts // 2, heights <= _TALLEST_DOT
-    is_text &= ~(is_low & _are_dotted(starts[middles]))
-    is_screen = is_text & is_low & _are_screened(strips, places[middles])
-    if is_screen.sum() > _STRAY_SCREENS * is_text.sum():
-        is_text &= ~is_screen
+    is_text &= ~_are_dotted(starts[first + counts // 2]) | (heights > _TALLEST_DOT)
     return heights[is_text], strokes[is_text]
 
 
@@ -121,7 +103,7 @@ def find_lines(grey: Grey) -> Lines:
     peak, valley = around.max(axis=1), around.min(axis=1)
     distinct = peak - valley > np.maximum(_FAINTEST_EDGES, 1.2 * valley)
     level = np.where(distinct, (edges - valley) / np.maximum(peak - valley, 1), 0)
-    heights, strokes = _pieces(strips, level, edges - valley)
+    heights, strokes = _pieces(level, edges - valley, _stroke_starts(strips[level > _IN_LINE]))
 
     usual = np.array([_around(half).mean(axis=1) for half in halves])
     left, right = np.where(distinct, halves - usual, 0)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Literal, Self
 
 from ocrmypdf_textsr.grids import Grid, find_grid
 from ocrmypdf_textsr.measure import is_washed_out, softness, text_height
 from ocrmypdf_textsr.paper import Grey
+from ocrmypdf_textsr.screens import descreened
 
 When = Literal["auto", "always", "never"]
 
@@ -52,6 +53,8 @@ class Plan:
     alphabetic: bool = False
     grid: Grid | None = None
     """Where exactly the coarse pixels of a stretched scan lie, if that can be told."""
+    is_screened: bool = False
+    """Whether it has a dot screen, without which its text was measured."""
 
     @property
     def enlarges(self) -> bool:
@@ -119,7 +122,11 @@ class Policy:
             if coarse.reason == Reason.SMALL_TEXT and coarse.text_height:
                 zoom, height = max(coarse.zoom / grid.pitch, 1), coarse.text_height * grid.pitch
                 return Plan(Reason.STRETCHED, zoom, height, dpi, grid.pitch, self.alphabetic, grid)
-        return self._measured(grey, dpi)
+        plan = self._measured(grey, dpi)
+        is_open = plan.enlarges or (dpi or 0) < _FINE_DPI
+        if is_open and (smooth := descreened(grey)) is not grey:
+            return replace(self._measured(smooth, dpi), is_screened=True)
+        return plan
 
     def _measured(self, grey: Grey, dpi: float | None) -> Plan:
         is_fine = bool(dpi and dpi >= _FINE_DPI)  # and then its smallest "type" may be a dot screen

@@ -1,6 +1,7 @@
 """Turn a scan's pixels into clean, large, black-on-white text."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -15,6 +16,7 @@ from ocrmypdf_textsr.paper import Grey, to_grey, to_ink
 from ocrmypdf_textsr.parting import part
 from ocrmypdf_textsr.planning import TARGET_HEIGHT, Plan
 from ocrmypdf_textsr.rules import erase_rules
+from ocrmypdf_textsr.screens import descreened
 from ocrmypdf_textsr.shake import steadied
 from ocrmypdf_textsr.shapes import Shapes
 from ocrmypdf_textsr.tempering import tempered
@@ -28,6 +30,13 @@ MAX_SIDE = 32_767
 
 MAX_PIXELS = 160_000_000
 """The most that a page is enlarged to: an A0 sheet at 300 dpi fits."""
+
+
+class _Tones(NamedTuple):
+    has_greys: bool
+    """As it was scanned."""
+    is_bilevel: bool
+    """Whether its letters are still pure black on white, as the model gets them."""
 
 
 def capped_size(
@@ -50,7 +59,7 @@ def _cleared(grey: Grey, height: float) -> tuple[Grey, list[Headline]]:
 
 
 def _through(
-    model: Model, grey: Grey, height: float, size: tuple[int, int], for_ocr: bool, has_greys: bool
+    model: Model, grey: Grey, height: float, size: tuple[int, int], for_ocr: bool, tones: _Tones
 ) -> Image.Image:
     ink = to_ink(grey, height)
     if model.is_gentle:
@@ -58,14 +67,14 @@ def _through(
         enlarged = Image.fromarray(run_on_marks(model, ink))
         del ink  # four bytes a pixel, just when memory peaks
         return in_bands(size, lambda band: band.of(enlarged))
-    is_bilevel, scan = is_thresholded(grey), to_grey(ink)
+    is_bilevel, scan = tones.is_bilevel, to_grey(ink)
     if is_bilevel:
         drawn = run_on_marks(model.for_bilevel(), ink)
     else:
         drawn = run_corrected(model, ink, grey, height)
     del ink
     if for_ocr:
-        erase_wisps(drawn, scan, height, has_greys)
+        erase_wisps(drawn, scan, height, tones.has_greys)
     text = tempered(Image.fromarray(drawn), scan, size, is_bilevel)
     if for_ocr:
         part(text, height, size[1] / len(scan))
@@ -82,12 +91,15 @@ def restore(
     height = (plan.text_height or TARGET_HEIGHT) / shrink
     if plan.grid and for_ocr:
         grey, shrink = plan.grid.old_pixels(grey), shrink / plan.stretch
-    has_greys = not is_two_toned(grey)
+    has_greys, is_screened = not is_two_toned(grey), plan.is_screened and for_ocr
+    if is_screened:
+        grey = descreened(grey)
     if shrink > 1:
         coarse = capped_size(*np.divide(grey.shape[::-1], shrink))
         grey = np.asarray(Image.fromarray(grey).resize(coarse, Image.Resampling.LANCZOS))
     grey, headlines = _cleared(steadied(grey, height) if for_ocr else grey, height)
-    text = _through(model, grey, height, size, for_ocr, has_greys)
+    is_bilevel = not has_greys and shrink <= 1 if is_screened else is_thresholded(grey)
+    text = _through(model, grey, height, size, for_ocr, _Tones(has_greys, is_bilevel))
     for headline in headlines:
         headline.draw(text, grey.shape[::-1])
     return text

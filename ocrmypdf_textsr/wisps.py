@@ -5,15 +5,15 @@ Tesseract would have skipped the picture, but it reads the wisps as words.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from ocrmypdf_textsr.paper import Grey, Ink, spread
 
-# Firmness is the ink's mean density, weighted by itself. Print has 0.45 to 0.75.
-_FIRM = 0.43
-_OF_THE_FIRMEST = 0.72  # spares a page whose text is all pale, as embossed letters are
-_TAKEN_AWAY = 0.13  # of the area, in ink; around pale print, less is a tint or grain
-_TAKEN_FROM_BILEVEL = 0.01  # such a scan has no pale print
+# Firmness is the ink's mean density, weighted by itself. Black print has 0.45 to 0.75.
+_FIRM = 0.28  # pale print and light-on-dark print have more
+_FIRM_IF_BLACK = 0.43  # where a scan without greys is black under most of the ink
+_TAKEN_AWAY = 0.02  # of the area, in ink
 _WORD, _SURROUNDINGS = (2, 4), (3, 3)  # x-heights from the middle, down and across
 
 
@@ -24,19 +24,25 @@ def _means(pixels: Ink, cell: int, reach: tuple[int, int]) -> Ink:
     return means
 
 
-def erase_wisps(enlarged: Grey, scan: Grey, height: float, has_greys: bool) -> None:
-    """Whiten `enlarged` where it is pale for a word's length, and `scan` had much more ink."""
-    scale, cell = len(enlarged) // len(scan), max(3, round(height))
-    own = enlarged[scale // 2 :: scale, scale // 2 :: scale].copy()
-    ink = (255 - own) / np.float32(255)
-    amounts = _means(ink, cell, _WORD) + 1e-6
-    firmness = _means(np.square(ink, out=ink), cell, _WORD) / amounts
-    firmest = np.quantile(firmness, 0.9, weights=amounts, method="inverted_cdf")
-    is_pale = firmness < min(_FIRM, _OF_THE_FIRMEST * firmest)
+def _ink(grey: Grey) -> Ink:
+    ink: Ink = np.divide(255 - grey, 255, dtype=np.float32)
+    return ink
 
-    spared = 2 * spread(own, 1, np.minimum).astype(np.int16) - 255  # twice the ink, and its blur
-    taken = _means((spared - scan).clip(0) / np.float32(255), cell, _SURROUNDINGS)
-    step, least = cell * scale, _TAKEN_AWAY if has_greys else _TAKEN_FROM_BILEVEL
-    for row, columns in enumerate(is_pale & (taken > least)):
-        if columns.any():
-            enlarged[row * step : (row + 1) * step, columns.repeat(step)[: enlarged.shape[1]]] = 255
+
+def _are_pale(drawn: Grey, scan: Grey, cell: int, has_greys: bool) -> NDArray[np.bool_]:
+    ink = _ink(drawn)
+    amounts, squares = _means(ink, cell, _WORD), _means(ink * ink, cell, _WORD)
+    is_black = not has_greys and _means(ink * _ink(scan), cell, _WORD) > amounts / 2
+    return squares < np.where(is_black, _FIRM_IF_BLACK, _FIRM) * amounts
+
+
+def erase_wisps(enlarged: Grey, scan: Grey, height: float, has_greys: bool) -> None:
+    """Whiten `enlarged` where it is pale for a word's length, and `scan` had more ink."""
+    scale, cell = len(enlarged) // len(scan), max(3, round(height))
+    drawn = enlarged[scale // 2 :: scale, scale // 2 :: scale].copy()
+    taken = _ink(scan) - 2 * _ink(spread(drawn, 1, np.minimum))  # with room for the scan's blur
+    wisps = _means(taken.clip(0), cell, _SURROUNDINGS) > _TAKEN_AWAY
+    wisps &= _are_pale(drawn, scan, cell, has_greys)
+    step, width = cell * scale, enlarged.shape[1]
+    for row in np.flatnonzero(wisps.any(axis=1)):
+        enlarged[row * step : (row + 1) * step, wisps[row].repeat(step)[:width]] = 255

@@ -58,16 +58,18 @@ class Result:
 
 
 @pytest.fixture
-def ocr(tmp_path, caplog):
+def ocr(request, tmp_path, caplog):
     """Run the real OCRmyPDF on a Page or a file. The plugin must not warn unless told it may."""
     numbers = itertools.count()
+    kind = "none" if request.node.get_closest_marker("sidecar_only") else "pdf"
 
     def run(source, plugin=True, plugins=(), warns=False, **options):
         stem = tmp_path / str(next(numbers))
         if isinstance(source, Page):
             source = source.save(stem.with_suffix(".in.pdf"))
         out, sidecar = stem.with_suffix(".pdf"), stem.with_suffix(".txt")
-        options = {"output_type": "pdf", "optimize": 0, "jobs": 1, "progress_bar": False} | options
+        options = {"output_type": kind, "optimize": 0, "jobs": 1, "progress_bar": False} | options
+        out = os.devnull if options["output_type"] == "none" else out
         caplog.clear()
         with caplog.at_level(logging.INFO, "ocrmypdf.textsr"):
             plugins = [*plugins, *["ocrmypdf_textsr"] * plugin]

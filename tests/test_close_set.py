@@ -11,6 +11,8 @@ from ocrmypdf_textsr import layout, parting, restore
 from ocrmypdf_textsr.scoring import errors
 from tests.pages import LINES, Page, font, scan, sharp
 
+pytestmark = pytest.mark.sidecar_only
+
 ROWS = [
     [line[:24].rpartition(" ")[0], f"E (0{n % 9 + 1}/1{n % 7}/2016)", f"${137 * n % 900}.{n + 10}"]
     for n, line in enumerate(LINES * 3)

@@ -12,6 +12,8 @@ from ocrmypdf_textsr.model import find_model
 from ocrmypdf_textsr.scoring import errors, words
 from tests.pages import HEIGHT, LINES, TEXT, WIDTH, Page, bilevel, font, scan, sharp
 
+pytestmark = pytest.mark.sidecar_only
+
 
 def light_on_dark_bar():
     page = sharp().copy()
@@ -177,7 +179,7 @@ def test_a_dithered_patch_beside_bilevel_text_gives_no_words(ocr, kind):
 
 def test_a_stamp_is_kept_once_and_an_old_layer_replaced(ocr):
     page = Page().draw(scan()).text("ARCHIVE 000417", 150, 4).text("tbe", 18, 120, invisible=True)
-    result = ocr(page, redo_ocr=True)
+    result = ocr(page, redo_ocr=True, output_type="pdf")
     assert result.error < 2.5
     assert result.layer().count("000417") == 1
     assert "tbe" not in result.layer()
@@ -245,7 +247,7 @@ def test_a_bilevel_page_goes_to_the_specialist(ocr, tmp_path):
     shutil.copy(find_model("reader"), alone := tmp_path / "alone.onnx")
     page = Page().draw(bilevel(scan(100)))
     default, specialist, general = (
-        ocr(page, textsr_model=model, textsr_visible=True).images()
+        ocr(page, textsr_model=model, textsr_visible=True, output_type="pdf").images()
         for model in (None, "reader-bilevel", alone)
     )
     assert default == specialist != general

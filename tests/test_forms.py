@@ -13,6 +13,8 @@ from ocrmypdf_textsr.scoring import errors
 from tests.pages import LINES, TEXT, WIDTH, Page, font, scan, sharp
 from tests.test_layout import WORDS, written
 
+pytestmark = pytest.mark.sidecar_only
+
 
 def under_text(draw_on, dpi=100):
     """The usual lines, and as much room again for `draw_on`."""
@@ -103,7 +105,8 @@ def test_leaders_are_not_taken_for_tiny_text(dpi, leader):
     assert dotted == pytest.approx(bare, rel=0.15)
 
 
-def test_text_on_a_dot_screen_is_read(ocr, monkeypatch):
+def test_shrinking_blurs_a_dot_screen_away(ocr, monkeypatch):
+    monkeypatch.setattr(planning, "descreened", lambda grey: grey)
     y, x = np.indices((1500, 2400)) * 0.36
     screen = np.where(np.cos(x + y) + np.cos(x - y) > 0.5, 0, 255).astype(np.uint8)
     grey = np.minimum(sharp().resize((2400, 1500)), screen)

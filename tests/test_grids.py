@@ -9,6 +9,8 @@ from ocrmypdf_textsr.grids import find_grid
 from tests.pages import Page, bilevel, font, saved, scan
 from tests.test_layout import scattered
 
+pytestmark = pytest.mark.sidecar_only
+
 
 def stretched(image, across, down=None, kernel=Image.NEAREST):
     size = round(image.width * across), round(image.height * (down or across))

@@ -9,6 +9,8 @@ from ocrmypdf_textsr.scoring import errors
 from tests.pages import Page, scan
 from tests.test_layout import scattered
 
+pytestmark = pytest.mark.sidecar_only
+
 WORDS = ("ਪੰਜਾਬੀ ਸੰਸਾਰ ਜ਼ਿੰਦਗੀ ਸੰਗੀਤ ਖ਼ਬਰਾਂ ਸ਼ਹਿਰਾਂ ਪਿੰਡਾਂ ਕਿਤਾਬਾਂ ਸੰਬੰਧੀ ਜ਼ਰੂਰਤ ਹਜ਼ਾਰਾਂ ਮੰਤਰੀ ਅੰਗਰੇਜ਼ੀ").split()
 PUNJABI = "\n".join(" ".join((WORDS * 2)[n : n + 5]) for n in range(0, 12, 2))
 

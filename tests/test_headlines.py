@@ -13,6 +13,8 @@ from ocrmypdf_textsr.shapes import Shapes
 from tests.pages import TEXT, WIDTH, Page, font, scan, sharp
 from tests.test_layout import scattered
 
+pytestmark = pytest.mark.sidecar_only
+
 
 def titled(text="FILE THE", face="Sans-Bold", points=44, ink=0, ground=255, **style):
     page = Image.new("L", (1920, 2000), 255)

@@ -18,6 +18,8 @@ from ocrmypdf_textsr.paper import to_ink
 from ocrmypdf_textsr.tiles import run_on_marks
 from tests.pages import bilevel, encoded, saved, scan
 
+pytestmark = pytest.mark.sidecar_only
+
 
 @pytest.fixture
 def alone(tmp_path):

@@ -16,6 +16,8 @@ from tests.pages import LINES, Page, font, scan, sharp
 from training.layouts import close_set_page
 from training.pages import scanned_pdf
 
+pytestmark = pytest.mark.sidecar_only
+
 WORDS = " ".join(LINES).split()
 ROWS = [
     [" ".join(WORDS[3 * n : 3 * n + 2]), *map(str, (37 * n + 104, 7 * n % 10, 11 * n % 90 + 10))]
@@ -68,10 +70,10 @@ def ruled(page):
     ],
 )
 def test_a_table_of_short_numbers_is_read_in_rows(ocr, monkeypatch, pitch, degrees, options):
-    result = ocr(table_page(pitch, degrees), **options)
+    result = ocr(table_page(pitch, degrees), output_type="pdf", **options)
     assert whole_rows(result.text) >= len(ROWS) - 2, result.text
     monkeypatch.setattr(guides, "draw_guides", lambda _: 0)
-    unruled = ocr(table_page(pitch, degrees), **options)
+    unruled = ocr(table_page(pitch, degrees), output_type="pdf", **options)
     assert whole_rows(unruled.text) < len(ROWS) / 3
     assert result.images() == unruled.images()
 

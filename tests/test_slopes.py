@@ -12,6 +12,8 @@ from ocrmypdf_textsr.scoring import errors
 from tests.pages import LINES, Page, scan
 from tests.test_layout import scattered, written
 
+pytestmark = pytest.mark.sidecar_only
+
 ROWS = [f"{LINES[n % 8]} {LINES[(n + 3) % 8][:24]}" for n in range(12)]
 
 

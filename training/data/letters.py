@@ -63,7 +63,9 @@ def _well_cut(cuts: list[tuple[str, _Sort]], x_height: float) -> NDArray[np.bool
     shapes = np.array([_shape(sort, x_height) for _, sort in cuts])
     common = np.array([name for name, n in Counter(names).items() if n >= _COMMON])
     usual = np.array([np.median(shapes[names == name], axis=0) for name in common])
-    nearest = common[np.linalg.norm(shapes[:, None] - usual, axis=2).argmin(axis=1)]
+    differences = shapes[:, None] - usual
+    distances = np.linalg.norm(differences, axis=2)
+    nearest = common[distances.argmin(axis=1)]
     agrees: NDArray[np.bool_] = (nearest == names) | ~np.isin(names, common)
     return agrees
 

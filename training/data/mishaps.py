@@ -47,7 +47,7 @@ def _stretched(rng: np.random.Generator, grey: Grey, height: float) -> Grey:
     coarse = Image.fromarray(jpeg(rng, np.asarray(small), int(rng.integers(60, 96))))
     kernels = [Image.Resampling.NEAREST, Image.Resampling.BILINEAR, Image.Resampling.BICUBIC]
     size = grey.shape[::-1]
-    right, bottom = np.minimum(coarse.size, np.multiply(size, shrink)).tolist()
+    right, bottom = min(coarse.width, size[0] * shrink), min(coarse.height, size[1] * shrink)
     return np.asarray(coarse.resize(size, int(rng.choice(kernels)), (0, 0, right, bottom)))
 
 
