@@ -33,7 +33,8 @@ def _are_pale(drawn: Grey, scan: Grey, cell: int, has_greys: bool) -> NDArray[np
     ink = _ink(drawn)
     amounts, squares = _means(ink, cell, _WORD), _means(ink * ink, cell, _WORD)
     is_black = not has_greys and _means(ink * _ink(scan), cell, _WORD) > amounts / 2
-    return squares < np.where(is_black, _FIRM_IF_BLACK, _FIRM) * amounts
+    are_pale: NDArray[np.bool_] = squares < np.where(is_black, _FIRM_IF_BLACK, _FIRM) * amounts
+    return are_pale
 
 
 def erase_wisps(enlarged: Grey, scan: Grey, height: float, has_greys: bool) -> None:

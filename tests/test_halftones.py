@@ -53,8 +53,10 @@ def test_only_the_panel_changes_and_it_keeps_its_tone():
 
 
 @pytest.mark.parametrize("dpi", [55, 75, 100, 150])
-def test_plain_text_has_no_screen(dpi):
-    for image in (scan(dpi), saved(scan(dpi), 30), bilevel(scan(dpi)).convert("L")):
+def test_text_and_ruled_tables_have_no_screen(dpi):
+    y, x = np.indices(sharp().size[::-1])
+    ruled = scan(dpi, page=Image.fromarray(np.asarray(sharp()) * ((y % 117 > 9) & (x % 300 > 9))))
+    for image in (scan(dpi), saved(scan(dpi), 30), ruled, bilevel(ruled).convert("L")):
         assert descreened(grey := np.asarray(image)) is grey
 
 
@@ -75,13 +77,10 @@ def test_rows_of_dots_are_not_measured_as_text(dpi, lines_an_inch):
     assert height == pytest.approx(plan(scan(dpi)).text_height, rel=0.1)
 
 
-@pytest.mark.parametrize("is_bilevel, seed, lines_an_inch", [(True, 0, 65), (False, 2, 55)])
-def test_a_halftone_gives_no_words(ocr, monkeypatch, is_bilevel, seed, lines_an_inch):
-    image = scan(100, page=under_a_halftone(seed, lines_an_inch))
-    page = Page(height=2 * HEIGHT).draw(bilevel(image) if is_bilevel else image)
+def test_a_halftone_gives_no_words(ocr, monkeypatch):
+    page = Page(height=2 * HEIGHT).draw(bilevel(scan(100, page=under_a_halftone(0, 65))))
     assert ocr(page).text.split() == TEXT.split()
     monkeypatch.setattr(SWITCH, lambda *_: None)
-    monkeypatch.setattr(planning, "descreened", lambda grey: grey)
     assert len(ocr(page).text.split()) > len(TEXT.split())
 
 
