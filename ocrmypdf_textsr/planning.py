@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Literal, Self
 
 from ocrmypdf_textsr.grids import Grid, find_grid
+from ocrmypdf_textsr.lines import find_lines
 from ocrmypdf_textsr.measure import is_washed_out, softness, text_height
 from ocrmypdf_textsr.paper import Grey
 from ocrmypdf_textsr.screens import descreened
@@ -22,6 +23,7 @@ _SMALL_CAPITALS = 18.0  # a receipt's, at 150 dpi
 _TALL, _BEST_HEIGHT = 11.0, 8.0  # of an alphabet, for a network
 _FINE_DPI = 190.0
 _SMALL_TEXT_AT_FINE_DPI = 8.0  # anything taller is just small print, well enough resolved
+_CLEAR_LINES = 10.0  # the traces of a smoothed screen have a strength under 3
 _LEAST_STRETCH, _MOST_STRETCH = 2.6, 6.0
 _SMALL_TEXT_ONCE_SHRUNK = 7.5
 _X_HEIGHT_POINTS, _USUAL_X_HEIGHT_POINTS = (2.5, 12.0), 5.0
@@ -123,10 +125,12 @@ class Policy:
                 zoom, height = max(coarse.zoom / grid.pitch, 1), coarse.text_height * grid.pitch
                 return Plan(Reason.STRETCHED, zoom, height, dpi, grid.pitch, self.alphabetic, grid)
         plan = self._measured(grey, dpi)
-        is_open = plan.enlarges or (dpi or 0) < _FINE_DPI
-        if is_open and (smooth := descreened(grey)) is not grey:
-            return replace(self._measured(smooth, dpi), is_screened=True)
-        return plan
+        is_settled = not plan.enlarges and (dpi or 0) >= _FINE_DPI
+        if is_settled or (smooth := descreened(grey)) is grey:
+            return plan
+        if not plan.text_height and find_lines(smooth).strength < _CLEAR_LINES:
+            return plan
+        return replace(self._measured(smooth, dpi), is_screened=True)
 
     def _measured(self, grey: Grey, dpi: float | None) -> Plan:
         is_fine = bool(dpi and dpi >= _FINE_DPI)  # and then its smallest "type" may be a dot screen

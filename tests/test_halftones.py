@@ -44,6 +44,13 @@ def test_text_on_a_shaded_panel_is_read(ocr, monkeypatch, is_bilevel, lines_an_i
     assert error < min(8, ocr(page).error / 3)
 
 
+def test_a_screen_may_hide_all_text_but_its_traces_are_no_text():
+    tint = screened(np.full(sharp().size[::-1], 0.3), 45, 0)
+    bare, printed = (Image.fromarray(page).reduce(4) for page in (tint, np.minimum(tint, sharp())))
+    assert not plan(bare).enlarges
+    assert plan(printed).text_height == pytest.approx(plan(scan(150)).text_height, rel=0.2)
+
+
 def test_only_the_panel_changes_and_it_keeps_its_tone():
     before = np.asarray(shaded())
     after, panel = descreened(before), np.s_[262:280, 40:-40]
