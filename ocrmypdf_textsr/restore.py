@@ -67,15 +67,15 @@ def _through(
         enlarged = Image.fromarray(run_on_marks(model, ink))
         del ink  # four bytes a pixel, just when memory peaks
         return in_bands(size, lambda band: band.of(enlarged))
-    is_bilevel, scan = tones.is_bilevel, to_grey(ink)
-    if is_bilevel:
+    scan = to_grey(ink)
+    if tones.is_bilevel:
         drawn = run_on_marks(model.for_bilevel(), ink)
     else:
         drawn = run_corrected(model, ink, grey, height)
     del ink
     if for_ocr:
         erase_wisps(drawn, scan, height, tones.has_greys)
-    text = tempered(Image.fromarray(drawn), scan, size, is_bilevel)
+    text = tempered(Image.fromarray(drawn), scan, size, tones.is_bilevel)
     if for_ocr:
         part(text, height, size[1] / len(scan))
     return text

@@ -49,7 +49,7 @@ def _suspects(grey: Grey) -> NDArray[np.bool_]:
         power = np.square(abs(np.fft.fft2(cells.astype(np.float32))), dtype=np.float32)
         found[row, :columns:_STRIDE] = _twinned(_fine_shares(power)).max(axis=(1, 2)) > _SUSPECT
     near = spread(found, (1, _STRIDE), np.maximum)
-    return near | np.roll(near, (1, 1), (0, 1)) if found.any() else found
+    return near | np.roll(near, (1, 1), (0, 1))
 
 
 def _beside(bins: _Floats, offsets: Sequence[int], axis: int) -> _Floats:

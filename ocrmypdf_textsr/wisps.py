@@ -43,6 +43,8 @@ def erase_wisps(enlarged: Grey, scan: Grey, height: float, has_greys: bool) -> N
     drawn = enlarged[scale // 2 :: scale, scale // 2 :: scale].copy()
     taken = _ink(scan) - 2 * _ink(spread(drawn, 1, np.minimum))  # with room for the scan's blur
     wisps = _means(taken.clip(0), cell, _SURROUNDINGS) > _TAKEN_AWAY
+    if not wisps.any():
+        return
     wisps &= _are_pale(drawn, scan, cell, has_greys)
     step, width = cell * scale, enlarged.shape[1]
     for row in np.flatnonzero(wisps.any(axis=1)):
