@@ -30,8 +30,8 @@ $(VENV)/.run: pyproject.toml | $(VENV)/bin/pip
 	$(VENV)/bin/pip install -q -e .
 	@touch $@
 
-# Torch brings 6 GB, which uv installs in half of pip's time.
+# Torch brings 6 GB, which uv installs in half of pip's time. A sixth is Triton, for `torch.compile` only.
 $(VENV)/.dev: pyproject.toml | $(VENV)/bin/pip
 	$(VENV)/bin/pip install -q uv
-	$(VENV)/bin/uv pip install -q --python $(VENV) -e '.[dev]'
+	echo triton | $(VENV)/bin/uv pip install -q --python $(VENV) --excludes - -e '.[dev]'
 	@touch $@

@@ -33,6 +33,7 @@ def heights(result, word):
     return 288 - top, 288 - bottom
 
 
+@pytest.mark.sidecar_only
 @pytest.mark.parametrize("points", [-18, 18])
 def test_curved_lines_are_read(ocr, monkeypatch, points):
     page = Page(360, 288).draw(scan(100, page=curled(points)))

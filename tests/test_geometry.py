@@ -85,6 +85,7 @@ def test_an_unrelated_image_is_no_turn():
     assert turn_between(np.asarray(scan()), np.asarray(scan().transpose(0))) is None
 
 
+@pytest.mark.newest_only
 @given(st.integers(1, 300), st.integers(1, 300), st.floats(50, 200), st.floats(0, 9))
 def test_pixels_are_exact_at_any_size_and_resolution(tmp_path_factory, width, height, dpi, margin):
     pixels = np.random.default_rng(0).integers(256, size=(height, width), dtype=np.uint8)

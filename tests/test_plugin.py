@@ -89,7 +89,8 @@ def test_output_stays_within_tesseracts_longest_side(ocr):
     strip = Page(14400, 144)
     for n in range(62):
         strip.draw(scan(), (230.4, 0, 0, 144, 230.4 * n, 0))
-    assert ocr(strip, plugins=MEASURING).text.split()[0] in {"32766", "32767"}
+    result = ocr(strip, plugins=MEASURING, textsr_model="peyrard-mlp")  # the quickest model
+    assert result.text.split()[0] in {"32766", "32767"}
 
 
 @pytest.mark.skipif(

@@ -108,7 +108,6 @@ LOSSY_FORMS = {
     "cmyk": cmyk,
     "107x124": lambda page: page.draw(scan(107, 124)),
     "fax": lambda page: ccitt(page, bilevel(scan(204, 98))),
-    "fine fax": lambda page: ccitt(page, bilevel(scan(204, 196))),
 }
 FORMS = GREY_FORMS | BILEVEL_FORMS | LOSSY_FORMS
 
@@ -121,17 +120,20 @@ def test_the_scans_own_pixels_are_found(tmp_path, form):
     assert np.abs(found.grey - wanted).max() <= 1
 
 
-@pytest.mark.parametrize("form", FORMS)
-def test_reads_well_and_lands_on_its_ink(ocr, form):
-    result = ocr(FORMS[form](Page()), redo_ocr=form == "old text")
+def assert_reads_well(result):
     assert result.error < 2.5
     result.assert_on_ink()
 
 
-@pytest.mark.parametrize("form", sorted(FORMS.keys() - {"fine fax"}))
-def test_visible_swaps_in_a_larger_image_that_looks_the_same(ocr, tmp_path, form):
+def test_a_fine_fax_reads_well(ocr):
+    assert_reads_well(ocr(ccitt(Page(), bilevel(scan(204, 196)))))
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_reads_well_and_visible_swaps_in_a_larger_image_that_looks_the_same(ocr, tmp_path, form):
+    """One run serves both: the visible image is swapped only after the page has been read."""
     source = FORMS[form](Page()).save(tmp_path / "in.pdf")
-    result = ocr(source, textsr_visible=True, redo_ocr=form == "old text")
+    assert_reads_well(result := ocr(source, textsr_visible=True, redo_ocr=form == "old text"))
     with open_drawing(source, 0) as before, open_drawing(result.pdf, 0) as after:
         assert next(find_scans(after)).dpi > 2.9 * next(find_scans(before)).dpi
         small = [page.render(np.diag([0.25, 0.25, 1]), (57, 36)) for page in (before, after)]

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from training import pages, report
+from training import pages
 from training.data.library import Library, Scans, load_scans
 from training.recipes import RECIPES, Recipe
 
@@ -137,6 +137,8 @@ def make_report(
     output: Path = Path("runs/report"),
 ) -> None:
     """Compare the plugin with plain and oversampled OCRmyPDF, in a table and a plot."""
+    from training import report
+
     if folder is None:
         pages.write_pages(folder := output / "pages", 4, [])
     settings = dict(report.BASELINES) if baselines else {}

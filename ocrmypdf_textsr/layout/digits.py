@@ -44,10 +44,8 @@ def split_digits(image: Image.Image, phrases: Phrases, stacks: list[Stack]) -> i
         first, last = inked[[0, -1]]
         part = round(_LEAST_PART * (last + 1 - first))
         x = np.arange(first + part, last + 1 - part)
-        offsets = abs(x - (first + last) / 2)
-        costs = ink[x] + _OFF_CENTRE * offsets
-        seam = x[costs.argmin()]
-        grey[:, seam] = np.maximum(grey[:, seam], SEAM)
+        seam = int(x[np.argmin(ink[x] + _OFF_CENTRE * abs(x - x.mean()))])
+        grey[:, seam] = grey[:, seam].clip(SEAM)
         image.paste(Image.fromarray(grey), (left, top - 1))
         count += 1
     return count
