@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageChops
 
-from ocrmypdf_textsr.measure import text_height
+from ocrmypdf_textsr.measure import measure_text
 from ocrmypdf_textsr.paper import Grey, pool, spread
 
 _CELL = 4
@@ -52,4 +52,4 @@ def deepened(grey: Grey, colours: Image.Image) -> Grey:
     box = 0, 0, width / _CELL, height / _CELL
     more = Image.fromarray(gains - 1).resize((width, height), Image.Resampling.BILINEAR, box)
     added = (strokes * np.asarray(more)).clip(max=grey).astype(np.uint8)
-    return grey - added if text_height(255 - added) else grey  # no lines, no text
+    return grey - added if measure_text(255 - added).height else grey  # no lines, no text

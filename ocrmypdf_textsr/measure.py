@@ -1,5 +1,7 @@
 """Measure a page's text and its sharpness in pixels, whatever its dpi tag claims."""
 
+from typing import NamedTuple
+
 import numpy as np
 from PIL import Image
 
@@ -10,6 +12,7 @@ _HALVABLE = 7  # the least x-height that can still be measured at half size
 _SMALL_PRINT_STROKES = 6  # in a piece of line; a sliver of a large letter has fewer
 _SMALL_PRINT_SHARES = (0.03, 0.12)  # of all strokes, counted from the smallest type up
 _OVER_SMALL_PRINT = 1.6  # Tesseract still reads type this much smaller than it would like
+_CLEARLY = 2
 
 _CELL = 6
 _WASHED_OUT = 0.14  # of the paper's lightness
@@ -31,11 +34,15 @@ def _small_print(lines: Lines) -> float:
     return float(heights[is_small][first:last].mean()) if last < len(shares) else np.inf
 
 
-def text_height(grey: Grey, *, heed_small_print: bool = False) -> float | None:
-    """The x-height of the page's smaller running text, upright or sideways; None if it has none.
+class Text(NamedTuple):
+    height: float | None
+    """The x-height of the page's smaller running text; None if it has none."""
+    is_sideways: bool
+    """Whether its lines clearly run down the page."""
 
-    With `heed_small_print`, it is lowered as far as a footnote under large type needs.
-    """
+
+def measure_text(grey: Grey, *, heed_small_print: bool = False) -> Text:
+    """With `heed_small_print`, the height is as low as a footnote under large type needs."""
     upright, sideways = find_lines(grey), find_lines(grey.T)
     rows, columns = len(upright.heights), len(sideways.heights)
     # A table's columns stand out too, but its rows are more.
@@ -50,7 +57,7 @@ def text_height(grey: Grey, *, heed_small_print: bool = False) -> float | None:
         height = whole if whole > 1.45 * height else height
     if heed_small_print:
         height = min(height, _OVER_SMALL_PRINT * _small_print(lines))
-    return height or None
+    return Text(height or None, sideways.strength > _CLEARLY * odds * max(upright.strength, 0))
 
 
 def is_washed_out(grey: Grey, height: float) -> bool:

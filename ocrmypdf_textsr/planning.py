@@ -8,7 +8,7 @@ from typing import Literal, Self
 
 from ocrmypdf_textsr.grids import Grid, find_grid
 from ocrmypdf_textsr.lines import find_lines
-from ocrmypdf_textsr.measure import is_washed_out, softness, text_height
+from ocrmypdf_textsr.measure import is_washed_out, measure_text, softness
 from ocrmypdf_textsr.paper import Grey
 from ocrmypdf_textsr.screens import descreened
 
@@ -57,6 +57,8 @@ class Plan:
     """Where exactly the coarse pixels of a stretched scan lie, if that can be told."""
     is_screened: bool = False
     """Whether it has a dot screen, without which its text was measured."""
+    is_sideways: bool = False
+    """Whether an alphabet's lines run down the scan. A network knows only upright letters."""
 
     @property
     def enlarges(self) -> bool:
@@ -123,7 +125,15 @@ class Policy:
             coarse = self._measured(grid.old_pixels(grey), dpi and dpi / grid.pitch)
             if coarse.reason == Reason.SMALL_TEXT and coarse.text_height:
                 zoom, height = max(coarse.zoom / grid.pitch, 1), coarse.text_height * grid.pitch
-                return Plan(Reason.STRETCHED, zoom, height, dpi, grid.pitch, self.alphabetic, grid)
+                return replace(
+                    coarse,
+                    reason=Reason.STRETCHED,
+                    zoom=zoom,
+                    text_height=height,
+                    dpi=dpi,
+                    stretch=grid.pitch,
+                    grid=grid,
+                )
         plan = self._measured(grey, dpi)
         is_settled = not plan.enlarges and (dpi or 0) >= _FINE_DPI
         if is_settled or (smooth := descreened(grey)) is grey:
@@ -134,7 +144,13 @@ class Policy:
 
     def _measured(self, grey: Grey, dpi: float | None) -> Plan:
         is_fine = bool(dpi and dpi >= _FINE_DPI)  # and then its smallest "type" may be a dot screen
-        height = text_height(grey, heed_small_print=not is_fine)
+        height, is_sideways = measure_text(grey, heed_small_print=not is_fine)
+        plan = self._for_height(grey, dpi, height, is_fine)
+        return replace(plan, is_sideways=is_sideways and self.alphabetic)
+
+    def _for_height(
+        self, grey: Grey, dpi: float | None, height: float | None, is_fine: bool
+    ) -> Plan:
         if height and self.when == "auto" and is_washed_out(grey, height):
             return Plan(Reason.WASHED_OUT, 1, height, dpi)
         zoom = TARGET_HEIGHT / (height or _SMALL_TEXT)

@@ -93,6 +93,8 @@ def restore(
     height = (plan.text_height or TARGET_HEIGHT) / shrink
     if plan.grid and for_ocr:
         grey, shrink = plan.grid.old_pixels(grey), shrink / plan.stretch
+    if is_turned := plan.is_sideways and for_ocr:  # the way that Tesseract will turn it
+        grey, size = np.rot90(grey).copy(), size[::-1]
     has_greys, is_screened = not is_two_toned(grey), plan.is_screened and for_ocr
     if is_screened:
         grey = descreened(grey)
@@ -104,4 +106,4 @@ def restore(
     text = _through(model, grey, height, size, for_ocr, _Tones(has_greys, is_bilevel))
     for headline in headlines:
         headline.draw(text, grey.shape[::-1])
-    return text
+    return text.transpose(Image.Transpose.ROTATE_270) if is_turned else text

@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw
 
 import ocrmypdf_textsr
 from ocrmypdf_textsr import ModelError, Reason
-from ocrmypdf_textsr.measure import text_height
+from ocrmypdf_textsr.measure import measure_text
 from ocrmypdf_textsr.model import find_model, identify_model, load_model
 from ocrmypdf_textsr.paper import to_grey, to_ink
 from ocrmypdf_textsr.resampling import Interpolation
@@ -63,7 +63,10 @@ def test_ink_stays_in_place(left, top):
 def test_text_height_is_the_x_height(dpi, sideways):
     grey = np.asarray(scan(dpi))
     x_height = 0.459 * 9.5 * dpi / 72
-    assert text_height(grey.T if sideways else grey) == pytest.approx(x_height, rel=0.15, abs=0.8)
+    assert measure_text(grey.T if sideways else grey) == (
+        pytest.approx(x_height, rel=0.15, abs=0.8),
+        sideways,
+    )
 
 
 @given(st.floats(1, 1e6), st.floats(1, 1e6))
@@ -122,7 +125,7 @@ def test_slanting_rules_are_not_taken_for_tiny_text(dpi):
     page.paste(sharp())
     for y in range(sharp().height, page.height, 110):
         ImageDraw.Draw(page).line((0, y, page.width, y + 35), 0, 10)
-    ruled, bare = (text_height(np.asarray(scan(dpi, page=p))) for p in (page, sharp()))
+    ruled, bare = (measure_text(np.asarray(scan(dpi, page=p))).height for p in (page, sharp()))
     assert ruled == pytest.approx(bare, rel=0.1)
 
 

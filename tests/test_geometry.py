@@ -9,6 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from PIL import Image
 
+from ocrmypdf_textsr import enlarge, plan
 from ocrmypdf_textsr.host.alignment import turn_between
 from ocrmypdf_textsr.host.drawing import open_drawing
 from ocrmypdf_textsr.host.scans import find_scans
@@ -96,3 +97,14 @@ def test_pixels_are_exact_at_any_size_and_resolution(tmp_path_factory, width, he
     with open_drawing(page.save(tmp_path_factory.mktemp("pdf") / "in.pdf"), 0) as drawing:
         [found] = find_scans(drawing)
     assert np.array_equal(found.grey, pixels)
+
+
+@pytest.mark.newest_only
+def test_a_page_on_its_right_side_is_enlarged_as_if_upright(ocr):
+    upright = scan(60)
+    lying = upright.rotate(-90, expand=True)
+    turned_back = enlarge(lying, alphabetic=True).rotate(90, expand=True)
+    assert np.array_equal(turned_back, enlarge(upright, alphabetic=True))
+    assert not plan(lying).is_sideways  # Chinese may run downwards, with upright letters
+    result = ocr(Page(HEIGHT, WIDTH).draw(lying))
+    assert result.error < 4

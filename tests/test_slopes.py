@@ -37,7 +37,7 @@ def cut(page):
 
 @pytest.mark.parametrize(("turn", "size"), [(0, (360, 288)), (-90, (288, 360))])
 def test_falling_lines_are_not_dropped(ocr, monkeypatch, turn, size):
-    page = Page(*size).draw(scan(100, page=prose(-3).rotate(turn, expand=True)))
+    page = Page(*size).draw(scan(100, page=prose(-4).rotate(turn, expand=True)))
     truth = "\n".join(ROWS)
     assert errors(truth, ocr(page).text)["word"].percent < 5
     monkeypatch.setattr(layout, "cut_falling_lines", lambda _: 0)
