@@ -1,26 +1,30 @@
-"""Turn light print on a dark bar or panel into dark print on paper.
+"""Turn the print on a dark bar or panel, light or dark, into dark print on paper.
 
 A network can do that itself, but it then draws the letters pale and blurred.
 """
 
 import math
+from collections.abc import Iterator
 
 import cc3d
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
 from ocrmypdf_textsr.lines import find_lines
 from ocrmypdf_textsr.paper import Grey, spread
 from ocrmypdf_textsr.shapes import Mask, Shapes
 
-_DARK = 0.62  # of the paper's lightness
+_LEVELS = (0.62, 0.76)  # of the paper's lightness; a panel near one of them shows at the other
 _STROKE, _BLURRED_WORD = 0.25, 0.6  # x-heights, from the middle to the edge
 _SMALLEST = (1, 2.5)  # x-heights from a panel's middle, down and across
 _RUNS_ON = 0.6  # of its height; so much beside it means that only a part was found
-_GROUND_SHARES = (0.55, 0.995)  # of its area; bold type has less, and a bare bar more
+_LEAST_GROUND = 0.55  # of its area; bold type has less
 _EVEN, _MOSTLY = 0.15, 0.8  # how far its height may vary, and in what share of its columns
-_ROUGHEST = 0.3  # of its contrast with the paper; a picture's tones vary more, as does dark print
-_CLEAR_LINES = 20.0  # their strength; specks have under 10
+_ROUGHEST = 0.3  # of its contrast with the paper; a picture's tones vary more
+_DARKEST_TINT = 0.25  # of the paper's lightness, under dark print
+_FEWEST_STROKES, _MOST_AT_RIM = 14, 0.08  # of the print on a panel
+_PRINT, _CLEAR_LINES = 0.62, 20.0  # its lightness and its lines' strength; specks have under 10
 
 
 def _filled(dark: Mask, height: float) -> Mask:
@@ -34,52 +38,63 @@ def _filled(dark: Mask, height: float) -> Mask:
     return filled
 
 
-def _ground(piece: Grey, panel: Mask, paper: int) -> int | None:
-    """The panel's tone, if it is an even bar or box with only lighter marks on it."""
-    heights = panel.sum(axis=0)
-    is_even = abs(heights / np.median(heights[heights > 0]) - 1) <= _EVEN
-    least, most = _GROUND_SHARES
-    if is_even.mean() < _MOSTLY or not least < (piece[panel] < _DARK * paper).mean() < most:
-        return None
-    levels = np.asarray(Image.fromarray(piece).filter(ImageFilter.BoxBlur(0.5)))[panel]
-    darkest, ground = np.quantile(levels, [0.005, 0.3], method="nearest").tolist()
-    return ground if ground - darkest < _ROUGHEST * (paper - ground) else None
-
-
-def _inverted(piece: Grey, panel: Mask, ground: int, paper: int) -> Grey:
-    """All else becomes paper, as do its blurred edge and the gaps between its cells."""
-    is_gap = ~(panel & (piece < _DARK * paper)).any(axis=0)
-    levels = paper * (paper - piece.astype(np.float32)) / (paper - ground)
-    inside = spread(panel & ~is_gap, 1, np.minimum)
-    return np.where(inside, levels.clip(0, 255).round(), paper).astype(np.uint8)
-
-
-def _has_lines(text: Grey, paper: int, reach: tuple[int, int]) -> bool:
-    """Unlike a speckled border. A long bar may hold one word, so bare stretches do not count."""
-    down, across = reach
-    is_marked = spread(text.min(axis=0, keepdims=True) < _DARK * paper, (0, across), np.maximum)[0]
-    marked = np.pad(text[:, is_marked], ((down, down), (across, across)), constant_values=paper)
-    return find_lines(marked).strength > _CLEAR_LINES
-
-
-def invert_panels(grey: Grey, paper: int, height: float) -> None:
-    """In place. `height` is the x-height of the page's text."""
-    down, across = reach = math.floor(_SMALLEST[0] * height), math.floor(_SMALLEST[1] * height)
-    darkest = np.asarray(Image.fromarray(grey).reduce((across + 1, down + 1))).min()
-    if darkest >= _DARK * paper:
+def _panels(dark: Mask, height: float) -> Iterator[tuple[tuple[slice, slice], Mask]]:
+    """Each whole bar or box of even height: an area a pixel larger, and its mask in that."""
+    reach = math.floor(_SMALLEST[0] * height), (across := math.floor(_SMALLEST[1] * height))
+    filled = _filled(dark, height)
+    if not (cores := spread(filled, reach, np.minimum)).any():
         return
-    filled = _filled(grey < _DARK * paper, height)
-    shapes = Shapes.of(spread(spread(filled, reach, np.minimum), reach, np.maximum))
+    shapes = Shapes.of(spread(cores, reach, np.maximum))
     for label, (left, top, right, bottom) in enumerate(shapes.boxes[1:].tolist(), 1):
-        beside = filled[top:bottom, :left][:, -across:], filled[top:bottom, right:][:, :across]
-        if max(end.sum() for end in beside) > _RUNS_ON * across * shapes.areas[label] / (
-            right - left
-        ):
-            continue
         area = np.s_[max(0, top - 1) : bottom + 1, max(0, left - 1) : right + 1]
-        piece, panel = grey[area], shapes.labels[area] == label
-        if (ground := _ground(piece, panel, paper)) is None:
-            continue
-        text = _inverted(piece, panel, ground, paper)
-        if _has_lines(text, paper, reach):
-            np.copyto(piece, text, where=spread(panel, 1, np.maximum))
+        panel = shapes.labels[area] == label
+        heights = panel.sum(axis=0)
+        usual = np.median(heights[heights > 0])
+        ends = filled[top:bottom, :left][:, -across:], filled[top:bottom, right:][:, :across]
+        is_whole = all(end.sum() <= _RUNS_ON * across * usual for end in ends)
+        is_even = (abs(heights / usual - 1) <= _EVEN).mean() >= _MOSTLY
+        if is_whole and is_even and dark[area][panel].mean() > _LEAST_GROUND:
+            yield area, panel
+
+
+def _on_paper(piece: Grey, inside: Mask, paper: int) -> NDArray[np.float32] | None:
+    """The same print, if the ground is even and the marks are all lighter or all darker."""
+    smooth = np.asarray(Image.fromarray(piece).filter(ImageFilter.BoxBlur(0.5)))[inside]
+    darkest, low, high, lightest = np.quantile(smooth, [0.005, 0.3, 0.7, 0.995]).tolist()
+    levels: NDArray[np.float32] = piece * np.float32(paper)
+    if lightest - high > low - darkest:
+        is_even = low - darkest < _ROUGHEST * (paper - low)
+        return (paper**2 - levels) / (paper - low) if is_even else None
+    is_tint = high > _DARKEST_TINT * paper and lightest - high < _ROUGHEST * (paper - high)
+    return levels / high if is_tint else None
+
+
+def _is_a_heavy_word(text: Grey, inside: Mask, paper: int) -> bool:
+    """Its gaps pass for light letters, but they are few, or they reach its top and bottom."""
+    marks, rim = text < _PRINT * paper, inside & ~spread(inside, (1, 0), np.minimum)
+    strokes = (marks[:, 1:] > marks[:, :-1]).sum(axis=1).max()
+    return bool(strokes < _FEWEST_STROKES or marks[rim].sum() > _MOST_AT_RIM * rim.sum())
+
+
+def _has_lines(text: Grey, paper: int, height: float) -> bool:
+    """Unlike a speckled border. A long bar may hold one word, so bare stretches do not count."""
+    margin = math.ceil(height)
+    is_marked = text.min(axis=0, keepdims=True) < _PRINT * paper
+    marked = text[:, spread(is_marked, (0, 2 * margin), np.maximum)[0]]
+    return find_lines(np.pad(marked, margin, constant_values=paper)).strength > _CLEAR_LINES
+
+
+def clear_panels(grey: Grey, paper: int, height: float) -> None:
+    """In place. `height` is the x-height of the page's text."""
+    cell = np.ceil(np.multiply(_SMALLEST[::-1], height)).astype(int).tolist()
+    darkest = np.asarray(Image.fromarray(grey).reduce(cell)).min()
+    for level in (level * paper for level in _LEVELS if darkest < level * paper):
+        dark = grey < level
+        for area, panel in _panels(dark, height):
+            # Its edge is blurred, and its cells may have gaps between them.
+            inside = spread(panel & (panel & dark[area]).any(axis=0), 1, np.minimum)
+            if not inside.any() or (levels := _on_paper(grey[area], inside, paper)) is None:
+                continue
+            text = np.where(inside, levels.clip(0, 255).round(), paper).astype(np.uint8)
+            if not _is_a_heavy_word(text, inside, paper) and _has_lines(text, paper, height):
+                np.copyto(grey[area], text, where=spread(panel, 1, np.maximum))

@@ -12,7 +12,7 @@ from ocrmypdf_textsr.correcting import run_corrected
 from ocrmypdf_textsr.headlines import Headline, lift_headlines
 from ocrmypdf_textsr.measure import is_negative, is_thresholded, is_two_toned
 from ocrmypdf_textsr.model import Model
-from ocrmypdf_textsr.panels import invert_panels
+from ocrmypdf_textsr.panels import clear_panels
 from ocrmypdf_textsr.paper import Grey, to_grey, to_ink
 from ocrmypdf_textsr.parting import part
 from ocrmypdf_textsr.planning import TARGET_HEIGHT, Plan
@@ -56,7 +56,7 @@ def _cleared(grey: Grey, height: float) -> tuple[Grey, list[Headline]]:
         shapes = Shapes.of(grey < int(level * paper), with_holes=True)
         headlines += lift_headlines(grey, shapes)
         erase_combs(grey, shapes, paper, height)
-    invert_panels(grey, paper, height)
+    clear_panels(grey, paper, height)
     return grey, headlines
 
 
