@@ -18,6 +18,7 @@ from ocrmypdf_textsr.shapes import Mask, Shapes
 _LEVELS = (0.62, 0.76)  # of the paper's lightness; a panel near one of them shows at the other
 _STROKE, _BLURRED_WORD = 0.25, 0.6  # x-heights, from the middle to the edge
 _SMALLEST = (1, 2.5)  # x-heights from a panel's middle, down and across
+_CELL = (2, 0.45)  # x-heights across and down; five by five of them make a short bar
 _RUNS_ON = 0.6  # of its height; so much beside it means that only a part was found
 _LEAST_GROUND = 0.55  # of its area; bold type has less
 _EVEN, _MOSTLY = 0.15, 0.8  # how far its height may vary, and in what share of its columns
@@ -25,6 +26,13 @@ _ROUGHEST = 0.3  # of its contrast with the paper; a picture's tones vary more
 _DARKEST_TINT = 0.25  # of the paper's lightness, under dark print
 _FEWEST_STROKES, _MOST_AT_RIM = 14, 0.08  # of the print on a panel
 _PRINT, _CLEAR_LINES = 0.62, 20.0  # its lightness and its lines' strength; specks have under 10
+
+
+def _has_dark_stretch(dark: Mask, height: float) -> bool:
+    """A quick test that most pages fail: somewhere, a short bar's area is mostly dark."""
+    cell = [max(1, round(share * height)) for share in _CELL]
+    shares = np.asarray(Image.fromarray(dark * np.uint8(255)).reduce(cell), np.float32) / 255
+    return bool(spread(shares, (2, 2), np.add).max() > 25 * _LEAST_GROUND)
 
 
 def _filled(dark: Mask, height: float) -> Mask:
@@ -40,6 +48,8 @@ def _filled(dark: Mask, height: float) -> Mask:
 
 def _panels(dark: Mask, height: float) -> Iterator[tuple[tuple[slice, slice], Mask]]:
     """Each whole bar or box of even height: an area a pixel larger, and its mask in that."""
+    if not _has_dark_stretch(dark, height):
+        return
     reach = math.floor(_SMALLEST[0] * height), (across := math.floor(_SMALLEST[1] * height))
     filled = _filled(dark, height)
     if not (cores := spread(filled, reach, np.minimum)).any():
@@ -86,10 +96,8 @@ def _has_lines(text: Grey, paper: int, height: float) -> bool:
 
 def clear_panels(grey: Grey, paper: int, height: float) -> None:
     """In place. `height` is the x-height of the page's text."""
-    cell = np.ceil(np.multiply(_SMALLEST[::-1], height)).astype(int).tolist()
-    darkest = np.asarray(Image.fromarray(grey).reduce(cell)).min()
-    for level in (level * paper for level in _LEVELS if darkest < level * paper):
-        dark = grey < level
+    for level in _LEVELS:
+        dark = grey < math.ceil(level * paper)
         for area, panel in _panels(dark, height):
             # Its edge is blurred, and its cells may have gaps between them.
             inside = spread(panel & (panel & dark[area]).any(axis=0), 1, np.minimum)
