@@ -12,7 +12,7 @@ _HALVABLE = 7  # the least x-height that can still be measured at half size
 _SMALL_PRINT_STROKES = 6  # in a piece of line; a sliver of a large letter has fewer
 _SMALL_PRINT_SHARES = (0.03, 0.12)  # of all strokes, counted from the smallest type up
 _OVER_SMALL_PRINT = 1.6  # Tesseract still reads type this much smaller than it would like
-_CLEARLY = 2
+_CLEARLY, _LEAST_SIDEWAYS = 5, 10  # times the upright lines' strength, and in itself
 
 _CELL = 6
 _WASHED_OUT = 0.14  # of the paper's lightness
@@ -57,7 +57,8 @@ def measure_text(grey: Grey, *, heed_small_print: bool = False) -> Text:
         height = whole if whole > 1.45 * height else height
     if heed_small_print:
         height = min(height, _OVER_SMALL_PRINT * _small_print(lines))
-    return Text(height or None, sideways.strength > _CLEARLY * odds * max(upright.strength, 0))
+    is_sideways = sideways.strength > max(_LEAST_SIDEWAYS, _CLEARLY * odds * upright.strength)
+    return Text(height or None, bool(is_sideways))
 
 
 def is_washed_out(grey: Grey, height: float) -> bool:

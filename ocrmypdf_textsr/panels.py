@@ -30,8 +30,9 @@ _PRINT, _CLEAR_LINES = 0.62, 20.0  # its lightness and its lines' strength; spec
 
 def _has_dark_stretch(dark: Mask, height: float) -> bool:
     """A quick test that most pages fail: somewhere, a short bar's area is mostly dark."""
-    cell = [max(1, round(share * height)) for share in _CELL]
-    shares = np.asarray(Image.fromarray(dark * np.uint8(255)).reduce(cell), np.float32) / 255
+    across, down = (max(1, round(share * height)) for share in _CELL)
+    cells = Image.fromarray(dark * np.uint8(255)).reduce((across, down))
+    shares = np.asarray(cells, np.float32) / 255
     return bool(spread(shares, (2, 2), np.add).max() > 25 * _LEAST_GROUND)
 
 

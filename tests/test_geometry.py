@@ -108,3 +108,12 @@ def test_a_page_on_its_right_side_is_enlarged_as_if_upright(ocr):
     assert not plan(lying).is_sideways  # Chinese may run downwards, with upright letters
     result = ocr(Page(HEIGHT, WIDTH).draw(lying))
     assert result.error < 4
+
+
+@pytest.mark.newest_only
+@pytest.mark.parametrize("dpi", [60, 100])
+def test_columns_of_dashes_beside_upright_text_do_not_turn_it(dpi):
+    y, x = np.indices((sharp().height, 1400))
+    dashes = np.where((x % 110 < 40) & (y % 28 < 8), 0, 255).astype(np.uint8)
+    page = Image.fromarray(np.hstack([sharp(), dashes]))
+    assert not plan(scan(dpi, page=page), alphabetic=True).is_sideways
