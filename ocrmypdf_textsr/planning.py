@@ -31,6 +31,10 @@ _X_HEIGHT_POINTS, _USUAL_X_HEIGHT_POINTS = (2.5, 12.0), 5.0
 _INTRICATE = re.compile("chi_|jpn|japanese|kor|han|tha|lao|khm|mya|bod|dzo|tibetan", re.IGNORECASE)
 
 
+def _is_fine(dpi: float | None) -> bool:
+    return (dpi or 0) >= _FINE_DPI
+
+
 class Reason(StrEnum):
     """Why a scan is enlarged or left alone."""
 
@@ -135,7 +139,7 @@ class Policy:
                     grid=grid,
                 )
         plan = self._measured(grey, dpi)
-        is_settled = not plan.enlarges and (dpi or 0) >= _FINE_DPI
+        is_settled = not plan.enlarges and _is_fine(dpi)
         if is_settled or (smooth := descreened(grey)) is grey:
             return plan
         if not plan.text_height and find_lines(smooth).strength < _CLEAR_LINES:
@@ -143,14 +147,12 @@ class Policy:
         return replace(self._measured(smooth, dpi), is_screened=True)
 
     def _measured(self, grey: Grey, dpi: float | None) -> Plan:
-        is_fine = bool(dpi and dpi >= _FINE_DPI)  # and then its smallest "type" may be a dot screen
-        height, is_sideways = measure_text(grey, heed_small_print=not is_fine)
-        plan = self._for_height(grey, dpi, height, is_fine)
+        # A fine scan's smallest "type" may be a dot screen.
+        height, is_sideways = measure_text(grey, heed_small_print=not _is_fine(dpi))
+        plan = self._for_height(grey, dpi, height)
         return replace(plan, is_sideways=is_sideways and self.alphabetic)
 
-    def _for_height(
-        self, grey: Grey, dpi: float | None, height: float | None, is_fine: bool
-    ) -> Plan:
+    def _for_height(self, grey: Grey, dpi: float | None, height: float | None) -> Plan:
         if height and self.when == "auto" and is_washed_out(grey, height):
             return Plan(Reason.WASHED_OUT, 1, height, dpi)
         zoom = TARGET_HEIGHT / (height or _SMALL_TEXT)
@@ -160,7 +162,7 @@ class Policy:
                 return Plan(Reason.STRETCHED, max(zoom, 1), height, dpi, stretch)
         zoom = min(max(zoom, _LEAST_ZOOM), _MOST_ZOOM)
         small = _SMALL_CAPITALS if self.alphabetic else _SMALL_TEXT
-        if height and height < (_SMALL_TEXT_AT_FINE_DPI if is_fine else small):
+        if height and height < (_SMALL_TEXT_AT_FINE_DPI if _is_fine(dpi) else small):
             return Plan(Reason.SMALL_TEXT, zoom, height, dpi, alphabetic=self.alphabetic)
         if self.when == "always":
             return Plan(Reason.ASKED, zoom, height, dpi)

@@ -68,10 +68,8 @@ class PageFilter:
         shrink = min(1, scan.dpi / float(info.userunit) / dpi)
         small = raster.convert("L").resize(capped_size(*np.multiply(raster.size, shrink)))
         size = size_within_limits(self.page.options, *np.multiply(small.size, plan.zoom))
-        plan, grey = (
-            replace(plan, grid=None, is_sideways=False),
-            deepened(np.asarray(small), raster),
-        )
+        plan = replace(plan, grid=None, is_sideways=False)  # the raster may have been turned
+        grey = deepened(np.asarray(small), raster)
         views = (restore(grey, plan, model, size) for model in self.models)
         return [_tagged(view, dpi * size[0] / raster.width, plan) for view in views]
 
