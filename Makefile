@@ -2,7 +2,7 @@
 PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 RUN_PACKAGES = python3-venv tesseract-ocr tesseract-ocr-eng tesseract-ocr-osd ghostscript
-TEST_PACKAGES = $(RUN_PACKAGES) unpaper tesseract-ocr-pan $(shell cat training/packages.txt)
+TEST_PACKAGES = $(RUN_PACKAGES) unpaper tesseract-ocr-pan tesseract-ocr-tha $(shell cat training/packages.txt)
 
 .PHONY: demo test lint test-packages run-packages
 

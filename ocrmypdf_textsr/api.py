@@ -5,6 +5,7 @@ from PIL import Image
 
 from ocrmypdf_textsr.colours import deepened
 from ocrmypdf_textsr.images import as_seen
+from ocrmypdf_textsr.languages import Trait
 from ocrmypdf_textsr.look import with_look_of
 from ocrmypdf_textsr.model import ModelName, load_model
 from ocrmypdf_textsr.planning import Plan, Policy, When
@@ -21,10 +22,14 @@ def _squared(image: Image.Image) -> tuple[Image.Image, float | None]:
     return grey.resize(size, Image.Resampling.BOX), dpi
 
 
+def _policy(when: When, alphabetic: bool) -> Policy:
+    return Policy(when, Trait(0) if alphabetic else Trait.INTRICATE)
+
+
 def plan(image: Image.Image, *, when: When = "auto", alphabetic: bool = False) -> Plan:
     """What `enlarge` would do to this image, and why."""
     grey, dpi = _squared(image)
-    return Policy(when, alphabetic).plan(np.asarray(grey), dpi)
+    return _policy(when, alphabetic).plan(np.asarray(grey), dpi)
 
 
 def enlarge(
@@ -45,7 +50,7 @@ def enlarge(
     loaded = load_model(model, threads)
     grey, dpi = _squared(image)
     pixels = np.asarray(grey)
-    decision = Policy(when, alphabetic).plan(pixels, dpi)
+    decision = _policy(when, alphabetic).plan(pixels, dpi)
     if not decision.enlarges:
         return image
     size = capped_size(grey.width * decision.zoom, grey.height * decision.zoom)

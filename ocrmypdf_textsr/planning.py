@@ -1,12 +1,12 @@
 """Decide what a scan needs from its measured text height and its true resolution."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Literal, Self
 
 from ocrmypdf_textsr.grids import Grid, find_grid
+from ocrmypdf_textsr.languages import Trait, traits_of
 from ocrmypdf_textsr.lines import find_lines
 from ocrmypdf_textsr.measure import is_washed_out, measure_text, softness
 from ocrmypdf_textsr.paper import Grey
@@ -17,6 +17,7 @@ When = Literal["auto", "always", "never"]
 TARGET_HEIGHT = 15.0
 """The x-height in pixels that Tesseract is given."""
 
+_STACKED_HEIGHT = 10.0  # marks are then too small for Tesseract to make lines of
 _LEAST_ZOOM, _MOST_ZOOM = 1.5, 4.5
 _SMALL_TEXT = 14.0
 _SMALL_CAPITALS = 18.0  # a receipt's, at 150 dpi
@@ -27,8 +28,6 @@ _CLEAR_LINES = 10.0  # the traces of a smoothed screen have a strength under 3
 _LEAST_STRETCH, _MOST_STRETCH = 2.6, 6.0
 _SMALL_TEXT_ONCE_SHRUNK = 7.5
 _X_HEIGHT_POINTS, _USUAL_X_HEIGHT_POINTS = (2.5, 12.0), 5.0
-# In the names of Tesseract's language and script files.
-_INTRICATE = re.compile("chi_|jpn|japanese|kor|han|tha|lao|khm|mya|bod|dzo|tibetan", re.IGNORECASE)
 
 
 def _is_fine(dpi: float | None) -> bool:
@@ -63,6 +62,8 @@ class Plan:
     """Whether it has a dot screen, without which its text was measured."""
     is_sideways: bool = False
     """Whether an alphabet's lines run down the scan. A network knows only upright letters."""
+    is_familiar: bool = True
+    """Whether the networks know its script well."""
 
     @property
     def enlarges(self) -> bool:
@@ -114,12 +115,16 @@ class Policy:
     """Which scans to enlarge. Chinese needs more pixels than an alphabet does."""
 
     when: When = "auto"
-    alphabetic: bool = False
+    traits: Trait = Trait.INTRICATE
 
     @classmethod
     def for_languages(cls, languages: Iterable[str], when: When = "auto") -> Self:
         """As Tesseract names them."""
-        return cls(when, not any(map(_INTRICATE.search, languages)))
+        return cls(when, traits_of(languages))
+
+    @property
+    def alphabetic(self) -> bool:
+        return Trait.INTRICATE not in self.traits
 
     def plan(self, grey: Grey, dpi: float | None) -> Plan:
         """Measure a scan and decide what it needs."""
@@ -150,17 +155,20 @@ class Policy:
         # A fine scan's smallest "type" may be a dot screen.
         height, is_sideways = measure_text(grey, heed_small_print=not _is_fine(dpi))
         plan = self._for_height(grey, dpi, height)
-        return replace(plan, is_sideways=is_sideways and self.alphabetic)
+        is_familiar = Trait.UNFAMILIAR not in self.traits
+        return replace(plan, is_sideways=is_sideways and self.alphabetic, is_familiar=is_familiar)
 
     def _for_height(self, grey: Grey, dpi: float | None, height: float | None) -> Plan:
         if height and self.when == "auto" and is_washed_out(grey, height):
             return Plan(Reason.WASHED_OUT, 1, height, dpi)
-        zoom = TARGET_HEIGHT / (height or _SMALL_TEXT)
+        is_stacked = Trait.STACKED in self.traits
+        target, least = (_STACKED_HEIGHT, 1) if is_stacked else (TARGET_HEIGHT, _LEAST_ZOOM)
+        zoom = target / (height or _SMALL_TEXT)
         if height and height > _SMALL_TEXT_AT_FINE_DPI:
             stretch = min(softness(grey), _MOST_STRETCH)
             if stretch >= _LEAST_STRETCH and height / stretch < _SMALL_TEXT_ONCE_SHRUNK:
                 return Plan(Reason.STRETCHED, max(zoom, 1), height, dpi, stretch)
-        zoom = min(max(zoom, _LEAST_ZOOM), _MOST_ZOOM)
+        zoom = min(max(zoom, least), _MOST_ZOOM)
         small = _SMALL_CAPITALS if self.alphabetic else _SMALL_TEXT
         if height and height < (_SMALL_TEXT_AT_FINE_DPI if _is_fine(dpi) else small):
             return Plan(Reason.SMALL_TEXT, zoom, height, dpi, alphabetic=self.alphabetic)

@@ -20,7 +20,7 @@ from ocrmypdf_textsr.rules import erase_rules
 from ocrmypdf_textsr.screens import descreened
 from ocrmypdf_textsr.shake import steadied
 from ocrmypdf_textsr.shapes import Shapes
-from ocrmypdf_textsr.tempering import tempered
+from ocrmypdf_textsr.tempering import share_of_scan, tempered
 from ocrmypdf_textsr.tiles import run_on_marks
 from ocrmypdf_textsr.wisps import erase_wisps
 
@@ -33,11 +33,12 @@ MAX_PIXELS = 160_000_000
 """The most that a page is enlarged to: an A0 sheet at 300 dpi fits."""
 
 
-class _Tones(NamedTuple):
+class _Kind(NamedTuple):
     has_greys: bool
     """As it was scanned."""
     is_bilevel: bool
     """Whether its letters are still pure black on white, as the model gets them."""
+    is_familiar: bool
 
 
 def capped_size(
@@ -61,7 +62,7 @@ def _cleared(grey: Grey, height: float) -> tuple[Grey, list[Headline]]:
 
 
 def _through(
-    model: Model, grey: Grey, height: float, size: tuple[int, int], for_ocr: bool, tones: _Tones
+    model: Model, grey: Grey, height: float, size: tuple[int, int], for_ocr: bool, kind: _Kind
 ) -> Image.Image:
     ink = to_ink(grey, height)
     if model.is_gentle:
@@ -70,14 +71,15 @@ def _through(
         del ink  # four bytes a pixel, just when memory peaks
         return in_bands(size, lambda band: band.of(enlarged))
     scan = to_grey(ink)
-    if tones.is_bilevel:
+    if kind.is_bilevel:
         drawn = run_on_marks(model.for_bilevel(), ink)
     else:
         drawn = run_corrected(model, ink, grey, height)
     del ink
     if for_ocr:
-        erase_wisps(drawn, scan, height, tones.has_greys)
-    text = tempered(Image.fromarray(drawn), scan, size, tones.is_bilevel)
+        erase_wisps(drawn, scan, height, kind.has_greys)
+    share = share_of_scan(is_bilevel=kind.is_bilevel, is_familiar=kind.is_familiar)
+    text = tempered(Image.fromarray(drawn), scan, size, share)
     if for_ocr:
         part(text, height, size[1] / len(scan))
     return text
@@ -103,7 +105,8 @@ def restore(
         grey = np.asarray(Image.fromarray(grey).resize(coarse, Image.Resampling.LANCZOS))
     grey, headlines = _cleared(steadied(grey, height) if for_ocr else grey, height)
     is_bilevel = not has_greys and shrink <= 1 if is_screened else is_thresholded(grey)
-    text = _through(model, grey, height, size, for_ocr, _Tones(has_greys, is_bilevel))
+    kind = _Kind(has_greys, is_bilevel, plan.is_familiar)
+    text = _through(model, grey, height, size, for_ocr, kind)
     for headline in headlines:
         headline.draw(text, grey.shape[::-1])
     return text.transpose(Image.Transpose.ROTATE_270) if is_turned else text

@@ -4,6 +4,7 @@ On an enlarged preview, Tesseract's detector finds the angle, but is seldom sure
 to act. Reading a sample both ways settles it.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from ocrmypdf_textsr.host.drawing import open_drawing
 from ocrmypdf_textsr.host.fallback import or_else
 from ocrmypdf_textsr.host.reading import read_lines
 from ocrmypdf_textsr.host.scans import planned, to_enlarge
+from ocrmypdf_textsr.languages import Trait
 from ocrmypdf_textsr.model import Model
 from ocrmypdf_textsr.paper import pool, spread
 from ocrmypdf_textsr.planning import Policy
@@ -32,6 +34,7 @@ _CONFIRMED = 15.0  # just above OCRmyPDF's default `--rotate-pages-threshold`
 
 def write_preview(pdf: Path, index: int, target: Path, model: Model, policy: Policy) -> bool:
     """Save the page large enough for orientation detection, if its text is small."""
+    policy = replace(policy, traits=policy.traits & ~Trait.STACKED)  # which would keep it small
     with open_drawing(pdf, index) as drawing:
         if not (small := to_enlarge(planned(drawing, policy))):
             return False

@@ -4,18 +4,16 @@ Tesseract drops a row as noise if it has twice as many dots as marks of a letter
 these scripts a whole word is one mark. It parts Devanagari itself.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 from PIL import Image
 
 from ocrmypdf_textsr.bands import bands
+from ocrmypdf_textsr.languages import Trait, traits_of
 from ocrmypdf_textsr.parting import DARK, SEAM
 from ocrmypdf_textsr.shapes import Mask, Shapes
 
-# In the names of Tesseract's language and script files.
-_HANGING = re.compile(r"\b(asm|ben|bod|dzo|pan|Bengali|Gurmukhi|Tibetan)\b")
 _HEIGHTS = (11, 60)  # pixels, of a word
 _NARROWEST, _WIDEST = 9, 27  # of a piece
 
@@ -30,7 +28,7 @@ def _thin_columns(word: Mask) -> Iterator[int]:
 
 def part_hanging_letters(image: Image.Image, languages: Iterable[str]) -> int:
     """In those scripts, draw light seams down through long words, in place, and count them."""
-    if not any(map(_HANGING.search, languages)):
+    if Trait.HANGING not in traits_of(languages):
         return 0
     count = 0
     for band in bands(image.size):
