@@ -16,12 +16,15 @@ class Trait(Flag):
     """The networks saw few or none of them in training."""
     STACKED = auto()
     """Marks stand above and below them, in rows that Tesseract may take for lines of their own."""
+    VERTICAL = auto()
+    """They are written from top to bottom."""
 
 
 _NAMES = {  # of unfamiliar scripts, but for Armenian: its black-and-white scans would read worse
     Trait.INTRICATE: "chi hans hant jpn japanese kor hangul",
     Trait.INTRICATE | Trait.HANGING: "bod dzo tibetan",
     Trait.INTRICATE | Trait.STACKED: "khm khmer lao mya myanmar tha thai",
+    Trait.VERTICAL: "vert",
     Trait.HANGING: "asm ben bengali pan gurmukhi",
     Trait.STACKED: "kan kannada sin sinhala",
     Trait(0): """

@@ -8,7 +8,7 @@ from typing import Literal, Self
 from ocrmypdf_textsr.grids import Grid, find_grid
 from ocrmypdf_textsr.languages import Trait, traits_of
 from ocrmypdf_textsr.lines import find_lines
-from ocrmypdf_textsr.measure import is_washed_out, measure_text, softness
+from ocrmypdf_textsr.measure import is_thresholded, is_washed_out, measure_text, softness
 from ocrmypdf_textsr.paper import Grey
 from ocrmypdf_textsr.screens import descreened
 
@@ -158,6 +158,12 @@ class Policy:
         is_familiar = Trait.UNFAMILIAR not in self.traits
         return replace(plan, is_sideways=is_sideways and self.alphabetic, is_familiar=is_familiar)
 
+    def _small(self, grey: Grey, dpi: float | None) -> float:
+        """The x-height under which enlarging pays."""
+        if _is_fine(dpi) or (Trait.VERTICAL in self.traits and is_thresholded(grey)):
+            return _SMALL_TEXT_AT_FINE_DPI
+        return _SMALL_CAPITALS if self.alphabetic else _SMALL_TEXT
+
     def _for_height(self, grey: Grey, dpi: float | None, height: float | None) -> Plan:
         if height and self.when == "auto" and is_washed_out(grey, height):
             return Plan(Reason.WASHED_OUT, 1, height, dpi)
@@ -169,8 +175,7 @@ class Policy:
             if stretch >= _LEAST_STRETCH and height / stretch < _SMALL_TEXT_ONCE_SHRUNK:
                 return Plan(Reason.STRETCHED, max(zoom, 1), height, dpi, stretch)
         zoom = min(max(zoom, least), _MOST_ZOOM)
-        small = _SMALL_CAPITALS if self.alphabetic else _SMALL_TEXT
-        if height and height < (_SMALL_TEXT_AT_FINE_DPI if _is_fine(dpi) else small):
+        if height and height < self._small(grey, dpi):
             return Plan(Reason.SMALL_TEXT, zoom, height, dpi, alphabetic=self.alphabetic)
         if self.when == "always":
             return Plan(Reason.ASKED, zoom, height, dpi)

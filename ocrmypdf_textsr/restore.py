@@ -20,7 +20,7 @@ from ocrmypdf_textsr.rules import erase_rules
 from ocrmypdf_textsr.screens import descreened
 from ocrmypdf_textsr.shake import steadied
 from ocrmypdf_textsr.shapes import Shapes
-from ocrmypdf_textsr.tempering import share_of_scan, tempered
+from ocrmypdf_textsr.tempering import mix_for, tempered
 from ocrmypdf_textsr.tiles import run_on_marks
 from ocrmypdf_textsr.wisps import erase_wisps
 
@@ -78,8 +78,8 @@ def _through(
     del ink
     if for_ocr:
         erase_wisps(drawn, scan, height, kind.has_greys)
-    share = share_of_scan(is_bilevel=kind.is_bilevel, is_familiar=kind.is_familiar)
-    text = tempered(Image.fromarray(drawn), scan, size, share)
+    mix = mix_for(is_bilevel=kind.is_bilevel, is_familiar=kind.is_familiar)
+    text = tempered(Image.fromarray(drawn), scan, size, mix)
     if for_ocr:
         part(text, height, size[1] / len(scan))
     return text

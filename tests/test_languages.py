@@ -61,15 +61,26 @@ def test_an_unfamiliar_script_stays_closer_to_its_scan(stored):
     assert distance("chi_sim") < 0.8 * distance("eng")
 
 
+def test_vertical_writing_in_black_and_white_is_left_alone():
+    grey = scan(110, page=written(CHINESE, "NotoSerifCJK-Regular.ttc")[0]).rotate(90, expand=True)
+
+    def enlarges(image, language):
+        return planning.Policy.for_languages([language]).plan(np.asarray(image), 110).enlarges
+
+    assert enlarges(grey, "jpn_vert")
+    assert enlarges(two_toned := bilevel(grey).convert("L"), "jpn")
+    assert not enlarges(two_toned, "jpn_vert")
+
+
 @pytest.mark.parametrize(
     ("languages", "traits"),
     [
         (["eng", "deu_latf", "srp_latn", "rus", "ell", "ara", "script/Latin"], Trait(0)),
         (["eng", "heb"], Trait.UNFAMILIAR),
-        (["script/HanT_vert"], Trait.UNFAMILIAR | Trait.INTRICATE),
+        (["script/HanT_vert"], Trait.UNFAMILIAR | Trait.INTRICATE | Trait.VERTICAL),
         (["chi_tra"], Trait.UNFAMILIAR | Trait.INTRICATE),
         (["Thaana"], Trait.UNFAMILIAR),
-        (["ben", "Thai"], ~Trait(0)),
+        (["ben", "Thai"], ~Trait.VERTICAL),
     ],
 )
 def test_each_language_adds_its_traits(languages, traits):
