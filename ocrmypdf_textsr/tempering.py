@@ -21,7 +21,8 @@ class Mix(NamedTuple):
 
 _GREY = Mix(0.3)
 _BILEVEL = Mix(0.15)  # such a scan's ink holds no doubt, and brings its steps back
-_UNFAMILIAR = Mix(0.6, 6)  # a network bends such letters, and takes thin strokes for a pen's
+_UNFAMILIAR = Mix(0.6)  # a network bends such letters towards those that it knows
+_UNFAMILIAR_BILEVEL = Mix(0.6, reach=6)  # it also erases their thin strokes
 _DISAGREEMENT = 90  # mean grey levels; more means a panel or a picture that the model took away
 # Tesseract takes a line's black from the dips along its middle, and counts any ripple as one.
 _WHITENED = [level if level < 250 else 255 for level in range(256)]
@@ -29,7 +30,7 @@ _WHITENED = [level if level < 250 else 255 for level in range(256)]
 
 def mix_for(*, is_bilevel: bool, is_familiar: bool) -> Mix:
     if not is_familiar:
-        return _UNFAMILIAR
+        return _UNFAMILIAR_BILEVEL if is_bilevel else _UNFAMILIAR
     return _BILEVEL if is_bilevel else _GREY
 
 
