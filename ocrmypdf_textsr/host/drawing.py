@@ -95,6 +95,7 @@ class Drawing:
         with _pdfium_lock:
             bitmap = picture.handle.get_bitmap(render=False)
             pixels = bitmap.to_pil().convert("L" if bitmap.mode == "L" else "RGB")
+            bitmap.warn_on_close = False  # `pixels` is a copy
             bitmap.close()
             return bytes(picture.handle.get_data(decode_simple=False)), pixels
 

@@ -16,6 +16,7 @@ from ocrmypdf_textsr.scoring import words
 _CORE = 0.2  # a word's box less this share at each end: neighbours' boxes often overlap
 _LEAST_ODDS = -0.5  # three chances in eight
 _UNSPACED = re.compile("[\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f]{2}")  # Chinese and Japanese
+_OTHER_SCRIPT = re.compile(r"[^\W\d\0-\u052f\u1e00-\u1fff]")  # than Latin, Greek and Cyrillic
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,8 @@ def judge(readings: list[Reading], familiar: Set[str]) -> Verdict:
     odds = partial(_log_odds, readings=readings, familiar=familiar)
     best = max(camps.values(), key=odds, default=[])
     if not best or odds(best) <= _LEAST_ODDS:
-        return Verdict(readings, [])
+        # The odds were fitted to Latin. Elsewhere Tesseract doubts much that is right.
+        return Verdict(readings, readings[0] if _OTHER_SCRIPT.search(text_of(readings[0])) else [])
     return Verdict(readings, max(best, key=_confidence))
 
 
