@@ -20,7 +20,8 @@ class Trait(Flag):
     """They are written from top to bottom."""
 
 
-_NAMES = {  # of unfamiliar scripts, but for Armenian: its black-and-white scans would read worse
+# All of these are unfamiliar. So is Armenian, but its bilevel scans read worse if treated so.
+_NAMES = {
     Trait.INTRICATE: "chi hans hant jpn japanese kor hangul",
     Trait.INTRICATE | Trait.HANGING: "bod dzo tibetan",
     Trait.INTRICATE | Trait.STACKED: "khm khmer lao mya myanmar tha thai",

@@ -15,7 +15,7 @@ from ocrmypdf_textsr.screens import descreened
 When = Literal["auto", "always", "never"]
 
 TARGET_HEIGHT = 15.0
-"""The x-height in pixels that Tesseract is given."""
+"""The x-height in pixels that Tesseract is given, in most scripts."""
 
 _STACKED_HEIGHT = 10.0  # marks are then too small for Tesseract to make lines of
 _LEAST_ZOOM, _MOST_ZOOM = 1.5, 4.5

@@ -49,12 +49,13 @@ def test_only_chosen_scanned_pages_are_touched(ocr, tmp_path):
     assert errors(TEXT, result.text.split("\f")[-1])["word"].percent < 2.5
 
 
-def test_visible_keeps_colours_and_pictures(ocr):
+def test_visible_keeps_colours_and_pictures(ocr, caplog):
     image = ImageOps.colorize(scan(), (20, 40, 160), (250, 240, 200))
     image.paste((200, 30, 30), (215, 115, 235, 145))
     with pikepdf.open(ocr(Page().draw(image), textsr_visible=True).pdf) as pdf:
         [stream] = (o for o in pdf.objects if isinstance(o, pikepdf.Stream) and "/Width" in o)
         shown = pikepdf.PdfImage(stream).as_pil_image()
+    assert "pypdfium2" not in caplog.text
     assert shown.getpixel((675, 390)) == pytest.approx((200, 30, 30), abs=6)
     assert shown.getpixel((10, 10)) == pytest.approx((250, 240, 200), abs=2)
 

@@ -8,6 +8,7 @@ from ocrmypdf_textsr import planning
 from ocrmypdf_textsr.languages import Trait, traits_of
 from ocrmypdf_textsr.model import load_model
 from ocrmypdf_textsr.paper import to_grey, to_ink
+from ocrmypdf_textsr.reread import vote
 from ocrmypdf_textsr.restore import restore
 from ocrmypdf_textsr.scoring import errors
 from tests.pages import Page, bilevel, saved, scan
@@ -45,6 +46,19 @@ def test_the_marks_of_thai_make_no_lines_of_their_own(ocr, monkeypatch):
     assert error(text, ocr(page, language=["tha"])) < 4
     monkeypatch.setattr(planning, "_STACKED_HEIGHT", planning.TARGET_HEIGHT)
     assert error(text, ocr(page, language=["tha"])) > 8
+
+
+def test_thai_keeps_its_first_reading(ocr):
+    page = Page(360, 156).draw(scan(90, page=written(THAI, "NotoSerifThai-Regular.ttf")[0]))
+    assert ocr(page, language=["tha"], textsr_reread=True).text.count("งานท่าเรือ") >= 3
+
+
+def test_the_second_reading_keeps_doubted_words_of_other_scripts(ocr, monkeypatch):
+    sharp, text = written(CHINESE, "NotoSerifCJK-Regular.ttc")
+    page = Page(360, 156).draw(saved(scan(70, page=sharp), 60))
+    kept = ocr(page, language=["chi_sim"], textsr_reread=True)
+    monkeypatch.setattr(vote, "is_of_other_script", lambda _: False)
+    assert error(text, kept) < error(text, ocr(page, language=["chi_sim"], textsr_reread=True)) - 2
 
 
 @pytest.mark.parametrize("stored", [lambda image: saved(image, 70), bilevel])

@@ -17,6 +17,7 @@ from ocrmypdf_textsr.host.orientation import OrientingEngine
 from ocrmypdf_textsr.host.page import size_within_limits
 from ocrmypdf_textsr.host.reading import read_lines, read_tree
 from ocrmypdf_textsr.reread.revise import DOWNWARDS, page_text, revise
+from ocrmypdf_textsr.reread.scripts import can_be_reread
 from ocrmypdf_textsr.skew import skew
 
 _MODES_WITHOUT_OCR = (0, 2)
@@ -99,7 +100,7 @@ class RereadingEngine(LevellingEngine):
                 raise TimeoutError("--tesseract-timeout ran out")
             return reading
 
-        if monotonic() < deadline:
+        if monotonic() < deadline and can_be_reread(text):
             with or_else(f"page {page_number + 1} keeps its first reading"):
                 verdicts = revise(page, image, turn.level(_open(gentle)), read)
                 report.note_verdicts(input_file.parent, page_number, turn, verdicts)

@@ -1,6 +1,5 @@
 """Choose among several readings of one strip, a word or a few at a time."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
@@ -10,13 +9,12 @@ from itertools import pairwise
 from ocrmypdf import BoundingBox, OcrElement
 
 from ocrmypdf_textsr.reread.doubts import box_of, is_number
+from ocrmypdf_textsr.reread.scripts import is_of_other_script, run_together
 from ocrmypdf_textsr.reread.sheets import Reading
 from ocrmypdf_textsr.scoring import words
 
 _CORE = 0.2  # a word's box less this share at each end: neighbours' boxes often overlap
 _LEAST_ODDS = -0.5  # three chances in eight
-_UNSPACED = re.compile("[\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f]{2}")  # Chinese and Japanese
-_OTHER_SCRIPT = re.compile(r"[^\W\d\0-\u052f\u1e00-\u1fff]")  # than Latin, Greek and Cyrillic
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ class Verdict:
 
 def _space_between(word: OcrElement, following: OcrElement) -> str:
     known = getattr(word, "space_after", None)  # absent in early 17.x
-    joins = _UNSPACED.fullmatch(word.text[-1:] + following.text[:1]) if known is None else not known
+    joins = run_together(word.text, following.text) if known is None else not known
     return "" if joins else " "
 
 
@@ -107,7 +105,7 @@ def judge(readings: list[Reading], familiar: Set[str]) -> Verdict:
     best = max(camps.values(), key=odds, default=[])
     if not best or odds(best) <= _LEAST_ODDS:
         # The odds were fitted to Latin. Elsewhere Tesseract doubts much that is right.
-        return Verdict(readings, readings[0] if _OTHER_SCRIPT.search(text_of(readings[0])) else [])
+        return Verdict(readings, readings[0] if is_of_other_script(text_of(readings[0])) else [])
     return Verdict(readings, max(best, key=_confidence))
 
 
