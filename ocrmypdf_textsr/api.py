@@ -26,10 +26,14 @@ def _policy(when: When, alphabetic: bool) -> Policy:
     return Policy(when, Trait(0) if alphabetic else Trait.INTRICATE)
 
 
+def plan_under(policy: Policy, image: Image.Image) -> Plan:
+    grey, dpi = _squared(image)
+    return policy.plan(np.asarray(grey), dpi)
+
+
 def plan(image: Image.Image, *, when: When = "auto", alphabetic: bool = False) -> Plan:
     """What `enlarge` would do to this image, and why."""
-    grey, dpi = _squared(image)
-    return _policy(when, alphabetic).plan(np.asarray(grey), dpi)
+    return plan_under(_policy(when, alphabetic), image)
 
 
 def enlarge(

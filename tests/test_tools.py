@@ -42,6 +42,16 @@ def test_inspect_heeds_the_language(tmp_path):
     assert "0 of 1" in textsr("inspect", source, "-l", "eng+jpn").stdout
 
 
+def test_inspect_plans_an_image_as_it_does_a_pdf(tmp_path):
+    scan(100).save(image := tmp_path / "page.png", dpi=(100, 100))
+    pdf = Page().draw(scan(100)).save(tmp_path / "page.pdf")
+    for language in ("eng", "tha"):
+        found = (textsr("inspect", source, "-l", language).stdout for source in (image, pdf))
+        of_image, of_pdf = (text.partition(", page 1: ")[2] for text in found)
+        assert "enlarging" in of_image
+        assert of_image == of_pdf
+
+
 def test_compare_shows_the_gain_and_keeps_text_as_text(tmp_path):
     page = sharp().copy()
     ImageDraw.Draw(page).text((150, 1090), "<script> and <em> stay", 0, font(10))

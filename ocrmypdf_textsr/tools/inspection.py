@@ -7,7 +7,7 @@ from pathlib import Path
 from ocrmypdf.pdfinfo import PdfInfo
 from PIL import Image, ImageSequence
 
-from ocrmypdf_textsr.api import plan
+from ocrmypdf_textsr.api import plan_under
 from ocrmypdf_textsr.host.drawing import drawings
 from ocrmypdf_textsr.host.scans import planned
 from ocrmypdf_textsr.planning import Plan, Policy
@@ -46,7 +46,7 @@ def inspect_file(path: Path, policy: Policy) -> Iterator[Finding]:
     if path.suffix.lower() != ".pdf":
         with Image.open(path) as image:
             for number, frame in enumerate(ImageSequence.Iterator(image), 1):
-                yield Finding(number, [plan(frame, when=policy.when, alphabetic=policy.alphabetic)])
+                yield Finding(number, [plan_under(policy, frame)])
         return
     info = PdfInfo(path, max_workers=1)
     for index, drawing in enumerate(drawings(path, range(len(info)))):
